@@ -1,0 +1,50 @@
+// Builds dist/: the WebAssembly kernels, the bundles, and the licences of what the bundles contain.
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import asc from 'assemblyscript/asc';
+import { build } from 'esbuild';
+
+async function compileKernels() {
+  // Shared memory grows in place, so typed-array views stay valid. Each thread still has its own.
+  const flags = `-O3 --noAssert --runtime stub --use abort= --importMemory --sharedMemory
+    --initialMemory 1 --maximumMemory 65536 --enable simd,threads`.split(/\s+/);
+  const { error, stderr } = await asc.main(['src/numerics/kernels/index.ts', '-o', 'dist/kernels.wasm', ...flags]);
+  if (error) throw new Error(stderr.toString());
+}
+
+async function bundle() {
+  const { metafile } = await build({
+    entryPoints: ['src/cli.ts', 'src/index.ts', 'src/radio.ts', 'src/task.ts'],
+    outdir: 'dist',
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    minifyWhitespace: true,
+    minifySyntax: true,
+    metafile: true,
+    // Bundled CommonJS packages call require() for Node's own modules.
+    banner: {
+      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+    },
+  });
+  return Object.keys(metafile.inputs);
+}
+
+function writeLicences(inputs) {
+  const folders = new Set(inputs.flatMap((input) => input.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
+  const sections = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(join(folder, file), 'utf8'))].join(
+      '\n\n',
+    );
+  });
+  writeFileSync('dist/THIRD-PARTY-LICENSES.txt', sections.join(`\n${'-'.repeat(80)}\n`));
+}
+
+rmSync('dist', { recursive: true, force: true });
+mkdirSync('dist');
+const [inputs] = await Promise.all([bundle(), compileKernels()]);
+writeLicences(inputs);

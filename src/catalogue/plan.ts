@@ -1,0 +1,63 @@
+import type { Component, Contract, Kind } from '../core/component.js';
+import type { Bound } from '../core/gate.js';
+import type { Expectation } from '../records/results.js';
+import type { Requirement } from './settings.js';
+import type { SourceFile } from './source.js';
+
+/** An artifact of an earlier stage, or of a needed trial. */
+export interface Wire {
+  trial?: string;
+  stage: string;
+  role: string;
+  truth: boolean;
+}
+
+/** The wire to a needed trial's own `metrics.tsv`. */
+export const METRICS_ROLE = 'metrics';
+
+export interface Stage {
+  /** Also the name of its folder. */
+  name: string;
+  kind: Kind;
+  component: Component;
+  /** May hold templates, which the runner fills from `wires`. */
+  parameters: Record<string, unknown>;
+  origins: Record<string, string>;
+  contract: Contract;
+  /** By placeholder name, such as `in.image`. Several when a needed experiment is a matrix. */
+  wires: Record<string, Wire[]>;
+  metricPrefix: string;
+  sharesFolder: boolean;
+  env: Record<string, string>;
+  /** Why an optional scorer will not run. */
+  absent?: string;
+}
+
+/** One cell of one experiment, ready to run. */
+export interface Trial {
+  id: string;
+  /** The id that selects all of its matrix. */
+  experiment: string;
+  description?: string;
+  declaredAt: string;
+  labels: string[];
+  matrix: Record<string, unknown>;
+  seed: number;
+  /** Absent when not declared: the trial then counts as one core, and thread variables are left alone. */
+  threads?: number;
+  exclusive: boolean;
+  timeoutSeconds?: number;
+  env: Record<string, string>;
+  requirements: Requirement[];
+  needs: string[];
+  stages: Stage[];
+  bounds: Bound[];
+  expectation?: Expectation;
+}
+
+/** The trials to run, each after those it needs. */
+export interface Plan {
+  folder: string;
+  sources: SourceFile[];
+  trials: Trial[];
+}

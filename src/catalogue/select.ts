@@ -1,0 +1,47 @@
+import { suggest } from '../core/suggest.js';
+import type { Trial } from './plan.js';
+import type { Problems } from './problems.js';
+
+export interface Selection {
+  ids?: readonly string[];
+  /** Keeps the trials that have any of these. */
+  labels?: readonly string[];
+}
+
+/** The requested trials in the requested order, each preceded by what it needs. */
+export function selectTrials(
+  trials: readonly Trial[],
+  { ids = [], labels = [] }: Selection,
+  problems: Problems,
+): Trial[] {
+  const byName = new Map<string, Trial[]>();
+  for (const trial of trials) {
+    for (const name of new Set([trial.experiment, trial.id]))
+      byName.get(name)?.push(trial) ?? byName.set(name, [trial]);
+  }
+  const withId = (id: string): Trial[] =>
+    byName.get(id) ?? problems.add(undefined, `no experiment has the id "${id}"${suggest(id, byName.keys())}`) ?? [];
+  const candidates = ids.length > 0 ? ids.flatMap(withId) : trials;
+  const labelled = (trial: Trial): boolean =>
+    labels.length === 0 || trial.labels.some((label) => labels.includes(label));
+
+  const knownLabels = new Set(trials.flatMap((trial) => trial.labels));
+  for (const label of labels.filter((wanted) => !knownLabels.has(wanted))) {
+    problems.add(undefined, `no experiment has the label "${label}"${suggest(label, knownLabels)}`);
+  }
+  for (const id of labels.some((label) => knownLabels.has(label)) ? ids : []) {
+    if (byName.get(id)?.some(labelled) === false)
+      problems.add(undefined, `"${id}" does not have the label ${labels.join(' or ')}`);
+  }
+
+  const ordered = new Set<Trial>();
+  const seen = new Set<Trial>();
+  const include = (trial: Trial): void => {
+    if (seen.has(trial)) return;
+    seen.add(trial);
+    for (const needed of trial.needs.flatMap((id) => byName.get(id) ?? [])) include(needed);
+    ordered.add(trial);
+  };
+  for (const trial of candidates.filter(labelled)) include(trial);
+  return [...ordered];
+}

@@ -1,0 +1,102 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import * as z from 'zod';
+import { listPaths } from '../core/artifact.js';
+import type { Component } from '../core/component.js';
+import { formatValue } from '../core/gate.js';
+import type { Kit } from '../core/registry.js';
+import { type CallResult, callComponent } from '../execute/in-process.js';
+import { shortPath } from '../io/files.js';
+import { formatColumns, interruptSignal, printResult, wholeNumberFrom } from './terminal.js';
+
+/** Gives each of a kit's components a command, made from its declaration. */
+export async function addKitCommands(group: Command, kit: Kit, kits: readonly Kit[]): Promise<void> {
+  for (const component of await kit.components()) addCommand(group, component, kits);
+}
+
+function addCommand(group: Command, component: Component, kits: readonly Kit[]): void {
+  const command = group.command(component.name.split('/')[1]).description(component.summary);
+  const {
+    reads = [],
+    readsTruth = [],
+    mayRead = [],
+    writes,
+    writesTruth,
+  } = component.contract(component.parameters.parse({}, { jitless: true }));
+  for (const role of reads) command.argument(`<${role}>`);
+  for (const role of readsTruth) command.argument(`<true-${role}>`);
+  const optionalInputs = new Map(
+    mayRead.map((role) => [role, new Option(`--${role} <file>`, `the ${role} that goes with them`)]),
+  );
+  if (writes || writesTruth) {
+    command.requiredOption('--out <folder>', 'the folder for the products, new or empty');
+    command.option('--threads <n>', 'threads to use (default: all cores)', wholeNumberFrom(1));
+  }
+  if (component.kinds.includes('dataset')) command.option('--seed <n>', 'the random seed', wholeNumberFrom(0), 1);
+  const parameters = new Map(
+    Object.entries(component.parameters.shape).map(([name, schema]) => [name, toOption(name, schema)]),
+  );
+  for (const option of [...optionalInputs.values(), ...parameters.values()]) command.addOption(option);
+
+  command.action(async () => {
+    const flags = command.optsWithGlobals();
+    const given = <Value>(options: Map<string, Option>): Record<string, Value> =>
+      Object.fromEntries(
+        [...options]
+          .map(([name, option]) => [name, flags[option.attributeName()]])
+          .filter(([, value]) => value !== undefined),
+      );
+    const positional = (roles: readonly string[], first: number): Record<string, string> =>
+      Object.fromEntries(roles.map((role, index) => [role, command.args[first + index]]));
+    const result = await callComponent(kits, component, {
+      parameters: given(parameters),
+      inputs: { ...positional(reads, 0), ...given<string>(optionalInputs) },
+      truth: positional(readsTruth, reads.length),
+      out: flags.out,
+      threads: flags.threads,
+      seed: flags.seed,
+      signal: interruptSignal(),
+    });
+    const numbers = Object.entries(result.metrics).map(([name, value]) => [
+      name,
+      typeof value === 'number' ? value : null,
+    ]);
+    printResult(flags.json, { metrics: Object.fromEntries(numbers), outputs: result.outputs }, () =>
+      formatResult(result),
+    );
+  });
+}
+
+function toOption(name: string, schema: z.ZodType): Option {
+  const fallback = schema instanceof z.ZodDefault ? ` (default: ${JSON.stringify(schema.def.defaultValue)})` : '';
+  const inner = schema instanceof z.ZodDefault ? schema.unwrap() : schema;
+  const choices = inner instanceof z.ZodEnum ? inner.options.join('|') : 'value';
+  return new Option(`--${name.replaceAll('_', '-')} <${choices}>`, `${schema.description}${fallback}`).argParser(
+    parseValue,
+  );
+}
+
+/** A word, a number, numbers with commas between them, or JSON. */
+function parseValue(text: string): unknown {
+  if (/^[[{]/.test(text)) {
+    try {
+      return JSON.parse(text);
+    } catch {
+      throw new InvalidArgumentError('A list or a map must be written as JSON.');
+    }
+  }
+  const numbers = text.split(',').map((part) => (part.trim() ? Number(part) : Number.NaN));
+  if (numbers.some(Number.isNaN)) return text;
+  return numbers.length === 1 ? numbers[0] : numbers;
+}
+
+function formatResult({ metrics, outputs }: CallResult): string {
+  return formatColumns([
+    ...Object.entries(metrics).map(([name, value]) => [
+      name,
+      typeof value === 'number' ? formatValue(value) : `unavailable: ${value.unavailable}`,
+    ]),
+    ...Object.values(outputs)
+      .flatMap(listPaths)
+      .map((path) => ['wrote', shortPath(path, process.cwd())]),
+  ]);
+}

@@ -1,0 +1,81 @@
+import { Command, CommanderError } from 'commander';
+import { toFailure } from '../core/errors.js';
+import type { Kit } from '../core/registry.js';
+import { packageVersion } from '../io/files.js';
+import type { CatalogueFlags, RunFlags } from './catalogue-commands.js';
+import { EXIT, printResult, wholeNumberFrom } from './terminal.js';
+
+/** Runs the command line and returns the exit code. Each command loads its code only when it is chosen. */
+export async function main(kits: readonly Kit[], args: string[]): Promise<number> {
+  // A closed pipe, as in `truthgate run | head`, must not end a run half way.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  let exitCode: number = EXIT.success;
+  const program = new Command('truthgate')
+    .description('Run scientific pipelines against known truth, and say whether the science still holds.')
+    .version(packageVersion())
+    .option('--json', 'print one JSON document on stdout')
+    .option('--debug', 'show stack traces')
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+  const catalogueCommands = () => import('./catalogue-commands.js');
+  const catalogueCommand = (name: string, description: string): Command =>
+    program
+      .command(name)
+      .description(description)
+      .argument('[ids...]', 'experiments or matrix cells (default: all)')
+      .option('--dir <folder>', 'the catalogue folder', 'experiments')
+      .option(
+        '--label <label>',
+        'only those with this label; repeat for any of several',
+        (label, all: string[] = []) => [...all, label],
+      );
+
+  program
+    .command('init')
+    .description('start a catalogue from a working example')
+    .argument('[kit]', kits.map((kit) => kit.name).join(' or '), kits[0].name)
+    .option('--dir <folder>', 'the catalogue folder', 'experiments')
+    .action(async (kit: string, _, command: Command) =>
+      (await import('./init.js')).init(kits, kit, command.optsWithGlobals()),
+    );
+  catalogueCommand('list', 'list the experiments').action(async (ids: string[], _, command: Command) =>
+    (await catalogueCommands()).list(kits, ids, command.optsWithGlobals<CatalogueFlags>()),
+  );
+  catalogueCommand('check', 'validate the catalogue without running it').action(
+    async (ids: string[], _, command: Command) =>
+      (await catalogueCommands()).check(kits, ids, command.optsWithGlobals<CatalogueFlags>()),
+  );
+  catalogueCommand('run', 'run experiments and judge their gates')
+    .option('--out <folder>', 'the run folder, new or empty (default: a new one in truthgate-runs)')
+    .option('--jobs <n>', 'the most experiments to run side by side', wholeNumberFrom(1), 1)
+    .option('--seed <n>', 'replace the seed of every experiment', wholeNumberFrom(0))
+    .option('--no-skips', 'fail if any experiment is skipped')
+    .action(async (ids: string[], _, command: Command) => {
+      exitCode = await (await catalogueCommands()).run(kits, ids, command.optsWithGlobals<RunFlags>());
+    });
+
+  try {
+    for (const kit of kits.filter(({ tasks }) => tasks)) {
+      const group = program.command(kit.name).description(kit.summary);
+      if (args.includes(kit.name)) await (await import('./kit-commands.js')).addKitCommands(group, kit, kits);
+    }
+    await program.parseAsync(args, { from: 'user' });
+    return exitCode;
+  } catch (error) {
+    return explain(error, args);
+  }
+}
+
+function explain(error: unknown, args: readonly string[]): number {
+  const alreadyShown = error instanceof CommanderError;
+  if (alreadyShown && error.exitCode === 0) return EXIT.success;
+  const { errorClass, message, stack } = toFailure(error);
+  if (!alreadyShown) {
+    const next = errorClass === 'crash' ? ' (--debug shows where)' : '';
+    process.stderr.write(args.includes('--debug') ? `${stack}\n` : `error: ${message}${next}\n`);
+  }
+  const { problems } = error as { problems?: unknown };
+  printResult(args.includes('--json'), { status: 'error', error: message, problems }, () => '');
+  if (errorClass === 'interrupted') return EXIT.interrupted;
+  return alreadyShown || errorClass === 'input' ? EXIT.usage : EXIT.failed;
+}

@@ -1,0 +1,90 @@
+import type * as z from 'zod';
+import type { Paths } from './artifact.js';
+import type { Check } from './gate.js';
+import type { MetricSpec, Metrics } from './metric.js';
+import type { Executor } from './task.js';
+
+export type Kind = 'dataset' | 'database' | 'workflow' | 'scorer';
+
+/** What a component reads and writes, known without running it. */
+export interface Contract {
+  reads?: readonly string[];
+  /** Roles that are used when an earlier stage has made them. */
+  mayRead?: readonly string[];
+  readsTruth?: readonly string[];
+  writes?: readonly string[];
+  writesTruth?: readonly string[];
+  /** `open` when only running it tells which metrics there are. */
+  metrics?: Record<string, MetricSpec> | 'open';
+}
+
+export interface SpawnOptions {
+  /** Default: the context's folder. */
+  cwd?: string;
+  /** Returns the program's output, besides logging it. */
+  capture?: boolean;
+}
+
+/** Everything a component may touch. It never uses the global working directory or environment. */
+export interface Context {
+  inputs: Record<string, Paths>;
+  truth: Record<string, Paths>;
+  /** Where to write. */
+  folder: string;
+  /** The file that collects the output of spawned programs. */
+  log: string;
+  /** For each parameter, the folder that its relative paths start from. */
+  origins: Record<string, string>;
+  env: Record<string, string | undefined>;
+  seed: number;
+  signal: AbortSignal;
+  executor: Executor;
+  /** Runs a program. Throws unless it exits with 0. */
+  spawn(argv: readonly string[], options?: SpawnOptions): Promise<string>;
+}
+
+export interface Products {
+  outputs?: Record<string, Paths>;
+  truth?: Record<string, Paths>;
+  metrics?: Metrics;
+  /** Verdicts that a program gave on its own metrics. */
+  checks?: Check[];
+}
+
+export interface Implementation<Parameters> {
+  /** Prepares outside resources before any stage runs, and returns what identifies them, such as a version. */
+  setup?(parameters: Parameters, context: Context): Promise<Record<string, string>>;
+  run(parameters: Parameters, context: Context): Promise<Products>;
+}
+
+/** A light declaration: the one source for validation, command-line flags and types. */
+export interface Component<Schema extends z.ZodObject = z.ZodObject> {
+  name: string;
+  summary: string;
+  kinds: readonly Kind[];
+  parameters: Schema;
+  contract(parameters: z.output<Schema>): Contract;
+  /**
+   * Set by a component that only spawns programs and names files. It runs in the driver, and may have `setup`.
+   * Any other computes, and so gets a process of its own.
+   */
+  delegates?: boolean;
+  load(): Promise<Implementation<z.output<Schema>>>;
+}
+
+/**
+ * Declares a component, with its parameter types inferred from the schema.
+ *
+ * @example
+ * const noise = defineComponent({
+ *   name: 'demo/noise',
+ *   summary: 'Write a file of noise',
+ *   kinds: ['dataset'],
+ *   parameters: z.strictObject({ samples: z.int().default(100) }),
+ *   contract: () => ({ writes: ['series'] }),
+ *   load: () => import('./noise.js'),
+ * });
+ */
+export function defineComponent<Schema extends z.ZodObject>(component: Component<Schema>): Component<Schema> {
+  return component;
+}

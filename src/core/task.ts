@@ -1,0 +1,31 @@
+/** A unit of work that can run on any thread or machine: plain data and paths in, plain data out. */
+export interface Task<Output = unknown> {
+  module: string;
+  name: string;
+  input: unknown;
+  /** Never set: it carries the result's type. */
+  readonly output?: Output;
+}
+
+export type TaskModule = Record<string, (input: never) => unknown>;
+
+export interface Executor {
+  /** Yields each task's result in task order. The first error, in that order, is thrown. */
+  map<Output>(tasks: Iterable<Task<Output>>): AsyncIterable<Output>;
+  close(): Promise<void>;
+}
+
+/** A typed maker of the tasks of one module, which need not be loaded for it. */
+export function tasksOf<Module extends TaskModule>(module: string) {
+  return <Name extends keyof Module & string>(
+    name: Name,
+    input: Parameters<Module[Name]>[0],
+  ): Task<Awaited<ReturnType<Module[Name]>>> => ({ module, name, input });
+}
+
+/** Runs one round of tasks to its end. */
+export async function runRound<Output>(executor: Executor, tasks: Iterable<Task<Output>>): Promise<Output[]> {
+  const outputs: Output[] = [];
+  for await (const output of executor.map(tasks)) outputs.push(output);
+  return outputs;
+}

@@ -1,0 +1,59 @@
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Context, Products } from '../core/component.js';
+import { type Failure, fromFailure, StageError, toFailure } from '../core/errors.js';
+import { type Kit, loadRegistry } from '../core/registry.js';
+import { toJson, writeAtomically } from '../io/files.js';
+import type { Workplace } from './context.js';
+import { runInProcess } from './in-process.js';
+import { taskEntry } from './local.js';
+
+export interface StageRequest {
+  component: string;
+  parameters: unknown;
+  threads: number;
+  workplace: Workplace;
+}
+
+type Reply = { products: Products } | { failure: Failure };
+
+function replyFile(requestFile: string): string {
+  return join(dirname(requestFile), 'reply.json');
+}
+
+/** Runs a computing component in a process of its own, so that it is timed, limited and stopped like any program. */
+export async function runInChild(
+  request: StageRequest,
+  requestFile: string,
+  spawn: Context['spawn'],
+): Promise<Products> {
+  writeFileSync(requestFile, toJson(request));
+  await spawn([process.execPath, taskEntry(), requestFile]);
+  const path = replyFile(requestFile);
+  if (!existsSync(path)) throw new StageError('crash', `${request.component} ended without a result`);
+  const reply: Reply = JSON.parse(readFileSync(path, 'utf8'));
+  rmSync(path);
+  if ('failure' in reply) throw fromFailure(reply.failure);
+  return reply.products;
+}
+
+/** The child's side of `runInChild`. */
+export async function serveStage(kits: readonly Kit[], requestFile: string): Promise<void> {
+  const {
+    component: name,
+    parameters,
+    threads,
+    workplace,
+  }: StageRequest = JSON.parse(readFileSync(requestFile, 'utf8'));
+  let reply: Reply;
+  try {
+    const component = (await loadRegistry(kits)).get(name);
+    if (!component) throw new Error(`no kit has the component "${name}"`);
+    reply = { products: await runInProcess(kits, component, parameters, workplace, { threads }) };
+  } catch (error) {
+    const failure = toFailure(error);
+    if (failure.errorClass === 'crash') console.error(error);
+    reply = { failure };
+  }
+  writeAtomically(replyFile(requestFile), JSON.stringify(reply));
+}

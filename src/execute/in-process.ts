@@ -1,0 +1,79 @@
+import { availableParallelism, devNull } from 'node:os';
+import { join, relative, resolve } from 'node:path';
+import { mapPaths, type Paths } from '../core/artifact.js';
+import type { Component, Products } from '../core/component.js';
+import { InputError } from '../core/errors.js';
+import type { Metrics } from '../core/metric.js';
+import { parseParameters } from '../core/validate.js';
+import { stageFolder } from '../io/folders.js';
+import { createContext, type Workplace } from './context.js';
+import type { TaskSource } from './inline.js';
+import { localExecutor } from './local.js';
+
+/** Runs a component here, with an executor that lasts as long as it does. */
+export async function runInProcess(
+  sources: readonly TaskSource[],
+  component: Component,
+  parameters: unknown,
+  workplace: Workplace,
+  { threads, signal = new AbortController().signal }: { threads: number; signal?: AbortSignal },
+): Promise<Products> {
+  const parsed = parseParameters(component.parameters, parameters);
+  const executor = localExecutor(sources, threads, signal);
+  try {
+    const implementation = await component.load();
+    return await implementation.run(parsed, createContext(workplace, { env: process.env, signal, executor }));
+  } finally {
+    await executor.close();
+  }
+}
+
+export interface CallOptions {
+  /** The folder for the products. It must be new or empty, and fills only on success. */
+  out?: string;
+  /** Default: all cores. The products do not depend on it. */
+  threads?: number;
+  /** Default: 1. */
+  seed?: number;
+  signal?: AbortSignal;
+}
+
+export interface Call extends CallOptions, Partial<Pick<Workplace, 'inputs' | 'truth'>> {
+  parameters: unknown;
+}
+
+export interface CallResult {
+  metrics: Metrics;
+  /** By role. Truth is listed as `truth.ROLE`. */
+  outputs: Record<string, Paths>;
+}
+
+/** A component called directly, from the command line or the library. */
+export async function callComponent(
+  sources: readonly TaskSource[],
+  component: Component,
+  call: Call,
+): Promise<CallResult> {
+  const { parameters, out, inputs = {}, truth = {}, seed = 1, threads = availableParallelism(), signal } = call;
+  if (!Number.isInteger(threads) || threads < 1)
+    throw new InputError(`threads must be a whole number from 1, not ${threads}`);
+  const contract = component.contract(parseParameters(component.parameters, parameters));
+  if (!out && (contract.writes || contract.writesTruth))
+    throw new InputError(`${component.name} needs "out", a folder for its products`);
+
+  const run = async (folder: string): Promise<CallResult> => {
+    const workplace = { inputs, truth, folder, log: devNull, origins: {}, seed };
+    const products = await runInProcess(sources, component, parameters, workplace, { threads, signal });
+    const moved = (path: string): string => join(resolve(out ?? folder), relative(folder, path));
+    const truthEntries = Object.entries(products.truth ?? {}).map(([role, paths]): [string, Paths] => [
+      `truth.${role}`,
+      paths,
+    ]);
+    const entries = [...Object.entries(products.outputs ?? {}), ...truthEntries];
+    return {
+      metrics: products.metrics ?? {},
+      outputs: Object.fromEntries(entries.map(([role, paths]) => [role, mapPaths(paths, moved)])),
+    };
+  };
+  return out ? stageFolder(resolve(out), run) : run(process.cwd());
+}

@@ -1,0 +1,96 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, existsSync, openSync, readFileSync, unlinkSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { StageError } from '../core/errors.js';
+import type { Costs } from '../core/metric.js';
+import type { Environment } from '../core/variables.js';
+import { accountant, type Usage } from './accounting.js';
+import { watchMemory } from './memory.js';
+import { ProcessTree } from './process-table.js';
+import { findProgram } from './programs.js';
+import { sendSignal, terminateTree } from './terminate.js';
+
+export interface Launch {
+  argv: readonly string[];
+  cwd: string;
+  env: Environment;
+  /** Receives both output streams. Unlike a pipe, a file cannot be held open against us by a daemon. */
+  log: string;
+  signal: AbortSignal;
+}
+
+export interface Ending {
+  costs: Costs;
+  /** Absent when the program exited with 0. */
+  error?: StageError;
+}
+
+let launches = 0;
+
+/** Runs a program in a process group of its own, measures it, and leaves nothing of that group behind. */
+export async function supervise({ argv, cwd, env, log, signal }: Launch): Promise<Ending> {
+  signal.throwIfAborted();
+  const [name, ...args] = argv;
+  const program = findProgram(/[\\/]/.test(name) ? resolve(cwd, name) : name, env);
+  if (!program) throw new StageError('requirement', whyNotRunnable(name, cwd));
+
+  const meter = accountant();
+  const reportFile = `${log}.usage`;
+  const [file, ...fileArgs] = meter?.wrap([program, ...args], reportFile) ?? [program, ...args];
+  const marker = `TRUTHGATE_TREE_${process.pid}_${launches++}`;
+  const output = openSync(log, 'a');
+  const startMs = performance.now();
+  const child = spawn(file, fileArgs, {
+    cwd,
+    env: { ...env, PWD: cwd, [marker]: '1' },
+    stdio: ['ignore', output, output],
+    detached: process.platform !== 'win32',
+  });
+  closeSync(output);
+  const { pid } = child;
+  if (pid === undefined) throw (await once(child, 'error'))[0];
+
+  const tree = new ProcessTree(pid);
+  const stopWatching = watchMemory(tree, meter && pid);
+  let termination: Promise<void> | undefined;
+  const terminate = (): void => {
+    termination = terminateTree(pid, tree, marker);
+  };
+  signal.addEventListener('abort', terminate);
+  const [exitCode, exitSignal] = (await once(child, 'exit')) as [number | null, string | null];
+  const wallSeconds = (performance.now() - startMs) / 1000;
+  signal.removeEventListener('abort', terminate);
+  const sampledKib = stopWatching();
+  // A straggler could otherwise change the outputs after they have been read.
+  await (termination ?? sendSignal(-pid, 'SIGKILL'));
+
+  const usage = meter?.parse(takeReport(reportFile), exitCode ?? 0) ?? {};
+  const killer = exitSignal ?? usage.signal;
+  const costs = toCosts(wallSeconds, usage, sampledKib);
+  if (termination) return { costs, error: signal.reason };
+  if (killer) return { costs, error: new StageError('crash', `${name} was killed by ${killer}`) };
+  return exitCode === 0 ? { costs } : { costs, error: new StageError('exit', `${name} exited with code ${exitCode}`) };
+}
+
+function whyNotRunnable(name: string, cwd: string): string {
+  if (!/[\\/]/.test(name)) return `the program "${name}" is not on PATH; install it, or give its path`;
+  const exists = existsSync(resolve(cwd, name));
+  return exists ? `${name} is not executable; chmod +x it, or name its interpreter first` : `${name} does not exist`;
+}
+
+function takeReport(path: string): string {
+  if (!existsSync(path)) return '';
+  const report = readFileSync(path, 'utf8');
+  unlinkSync(path);
+  return report;
+}
+
+function toCosts(wallSeconds: number, { cpuSeconds, peakKib }: Usage, sampledKib: number): Costs {
+  const largestKib = Math.max(peakKib ?? 0, sampledKib);
+  return {
+    wall_s: wallSeconds,
+    cpu_s: cpuSeconds ?? { unavailable: 'the system gave no CPU time for this process' },
+    peak_mib: largestKib > 0 ? largestKib / 1024 : { unavailable: 'it could not be sampled; install GNU time' },
+  };
+}

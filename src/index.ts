@@ -1,0 +1,35 @@
+import { type PlanOptions, planCatalogue } from './catalogue/load.js';
+import { loadRegistry } from './core/registry.js';
+import { kits } from './kits.js';
+import { type Run, type RunOptions, runPlan } from './run/run.js';
+
+export { CatalogueError, type Problem } from './catalogue/problems.js';
+export type { Artifact, Paths } from './core/artifact.js';
+export { type ErrorClass, InputError, StageError } from './core/errors.js';
+export type { Check } from './core/gate.js';
+export type { Measurement, Metrics } from './core/metric.js';
+export type { ExperimentResult, Status, Summary } from './records/results.js';
+export type { Progress } from './run/run.js';
+export type { PlanOptions, Run, RunOptions };
+
+/**
+ * Validates a whole catalogue and returns the ids that the options select, in running order.
+ * Throws a `CatalogueError` that lists every problem.
+ *
+ * @example
+ * const ids = await checkCatalogue({ dir: 'experiments', labels: ['fast'] });
+ */
+export async function checkCatalogue(options: PlanOptions = {}): Promise<string[]> {
+  return planCatalogue(await loadRegistry(kits), options).trials.map((trial) => trial.id);
+}
+
+/**
+ * Does what `truthgate run` does. A failed experiment is part of the summary, and is not thrown.
+ *
+ * @example
+ * const { summary } = await runCatalogue({ ids: ['crowded-field'], out: 'runs/today' });
+ * if (summary.status !== 'passed') process.exitCode = 1;
+ */
+export async function runCatalogue(options: PlanOptions & RunOptions = {}): Promise<Run> {
+  return runPlan(planCatalogue(await loadRegistry(kits), options), options);
+}

@@ -1,0 +1,53 @@
+import { closeSync, fsyncSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { isAbsolute, relative, sep } from 'node:path';
+import { getSystemErrorMap } from 'node:util';
+import { InputError } from '../core/errors.js';
+
+/** Runs an operation on a user's path, and turns a system error into a message that names the path. */
+export function onUserPath<Result>(path: string, operation: () => Result): Result {
+  try {
+    return operation();
+  } catch (error) {
+    const description = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
+    throw description ? new InputError(`${path}: ${description}`, { cause: error }) : error;
+  }
+}
+
+export function readText(path: string): string {
+  const text = new TextDecoder().decode(onUserPath(path, () => readFileSync(path)));
+  if (text.includes('\0')) throw new InputError(`${path}: not UTF-8 text; save it as UTF-8`);
+  return text;
+}
+
+/** Writes beside the target and renames, so that a reader never sees half a file. */
+export function writeAtomically(path: string, content: string, { durable = false } = {}): void {
+  const partial = `${path}.partial`;
+  const descriptor = openSync(partial, 'w');
+  try {
+    writeFileSync(descriptor, content);
+    if (durable) fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+  renameSync(partial, path);
+}
+
+export function toJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
+
+/** The path as seen from `folder` when it lies inside, and unchanged otherwise. */
+export function shortPath(path: string, folder: string): string {
+  const inside = relative(folder, path);
+  return inside.split(sep)[0] === '..' || isAbsolute(inside) ? path : inside || '.';
+}
+
+/** A file that ships in this package, wherever that is installed. */
+export function packageFile(name: string): string {
+  return createRequire(import.meta.url).resolve(`#package/${name}`);
+}
+
+export function packageVersion(): string {
+  return JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version;
+}

@@ -1,0 +1,24 @@
+import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
+import { stripVTControlCharacters } from 'node:util';
+
+const TAIL_BYTES = 4096;
+const TAIL_LINES = 20;
+
+/** The last lines of a log, however large it is, as a terminal would show them. */
+export function logTail(path: string): string {
+  if (!existsSync(path)) return '';
+  const descriptor = openSync(path, 'r');
+  try {
+    const buffer = Buffer.alloc(TAIL_BYTES);
+    const length = readSync(descriptor, buffer, { position: Math.max(0, fstatSync(descriptor).size - TAIL_BYTES) });
+    const lines = stripVTControlCharacters(buffer.toString('utf8', 0, length))
+      .trimEnd()
+      .split(/\r?\n/);
+    return lines
+      .slice(-TAIL_LINES)
+      .map((line) => line.slice(line.lastIndexOf('\r') + 1))
+      .join('\n');
+  } finally {
+    closeSync(descriptor);
+  }
+}

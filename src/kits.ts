@@ -1,0 +1,5 @@
+import type { Kit } from './core/registry.js';
+import { genericKit } from './kits/generic/kit.js';
+import { radioKit } from './kits/radio/kit.js';
+
+export const kits: readonly Kit[] = [genericKit, radioKit];

@@ -1,0 +1,100 @@
+import { existsSync, readdirSync, renameSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Context, Products } from '../../core/component.js';
+import { StageError } from '../../core/errors.js';
+import { expandVariables } from '../../core/variables.js';
+import { readText } from '../../io/files.js';
+import { hashPaths } from '../../io/hash.js';
+import type { CommandParameters } from './components.js';
+import { readMetricsTable } from './formats/metrics-table.js';
+import { Readings } from './formats/readings.js';
+import { locate, locateRoles } from './locate.js';
+
+const METRICS_TABLE = 'metrics.tsv';
+/** Tens of thousands of metrics. Anything larger is data, and would stall the driver. */
+const MOST_METRICS_BYTES = 4 << 20;
+
+/** A program's relative path starts at the declaring file, unless an earlier step built it in a shared folder. */
+function withProgramResolved(argv: readonly string[], here: string, context: Context): string[] {
+  if (argv.length === 0) return [];
+  const program = expandVariables(argv[0], context.env);
+  if (!/[\\/]/.test(program)) return [program, ...argv.slice(1)];
+  const built = resolve(context.folder, program);
+  return [!program.startsWith('..') && existsSync(built) ? built : resolve(here, program), ...argv.slice(1)];
+}
+
+function commandLine(parameters: CommandParameters, key: 'run' | 'version', context: Context): string[] {
+  const { origins } = context;
+  const argv = parameters[key] ?? [];
+  const launcher = withProgramResolved(parameters.launcher, origins.launcher, context);
+  // Behind a launcher, a path that is not on this machine is one inside the container.
+  const isForeign =
+    launcher.length > 0 && ![origins[key], context.folder].some((folder) => existsSync(resolve(folder, argv[0])));
+  return [...launcher, ...(isForeign ? argv : withProgramResolved(argv, origins[key], context))];
+}
+
+export async function setup(parameters: CommandParameters, context: Context): Promise<Record<string, string>> {
+  const { origins, signal } = context;
+  const identity: Record<string, string> = {};
+  if (parameters.version) {
+    const output = await context.spawn(commandLine(parameters, 'version', context), {
+      cwd: origins.version,
+      capture: true,
+    });
+    identity.version = output.trim();
+  }
+  if (parameters.source) {
+    const missing = (pattern: string): Error =>
+      new StageError('requirement', `source: nothing in ${origins.source} matches "${pattern}"`);
+    identity.sourceSha256 = await hashPaths(await locate(parameters.source, origins.source, missing), signal);
+  }
+  return identity;
+}
+
+export async function run(parameters: CommandParameters, context: Context): Promise<Products> {
+  const { folder } = context;
+  const { file, patterns } = parameters.metrics;
+  const table = join(folder, METRICS_TABLE);
+  const declared = file === undefined ? undefined : resolve(folder, file);
+  // In a shared folder, an earlier step's metrics must not pass for this step's.
+  if (existsSync(table)) renameSync(table, `${table}.earlier`);
+  const staleStamp = declared && stampOf(declared);
+
+  await context.spawn(commandLine(parameters, 'run', context));
+
+  const missing = (what: string, pattern: string): Error => {
+    const made = readdirSync(folder).slice(0, 10).join(', ') || 'nothing';
+    return new StageError(
+      'output',
+      `it exited with 0 but did not write its ${what} "${pattern}"; its folder holds ${made}`,
+    );
+  };
+  const missingRole = (role: string, pattern: string): Error => missing(`"${role}" output`, pattern);
+  const outputs = await locateRoles(parameters.outputs, folder, missingRole);
+  const truth = await locateRoles(parameters.truth, folder, missingRole);
+  if (declared && [undefined, staleStamp].includes(stampOf(declared))) throw missing('metrics file', file ?? '');
+
+  const readings = new Readings();
+  for (const path of new Set([...(existsSync(table) ? [table] : []), ...(declared ? [declared] : [])]))
+    await readMetricsFile(path, readings);
+  if (patterns)
+    await (await import('./formats/metrics-log.js')).readMetricsLog(context.log, patterns, readings, context.signal);
+  return { outputs, truth, metrics: Object.fromEntries(readings.metrics), checks: readings.checks };
+}
+
+function stampOf(path: string): bigint | undefined {
+  return statSync(path, { bigint: true, throwIfNoEntry: false })?.ctimeNs;
+}
+
+async function readMetricsFile(path: string, readings: Readings): Promise<void> {
+  const stats = statSync(path);
+  if (!stats.isFile() || stats.size > MOST_METRICS_BYTES) {
+    throw new StageError('metrics', `${path}: metrics must be a plain file of at most ${MOST_METRICS_BYTES >> 20} MiB`);
+  }
+  const read = /\.json$/i.test(path) ? (await import('./formats/metrics-json.js')).readMetricsJson : readMetricsTable;
+  try {
+    read(readText(path), path, readings);
+  } catch (error) {
+    throw error instanceof StageError ? new StageError('metrics', error.message) : error;
+  }
+}

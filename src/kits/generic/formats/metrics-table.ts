@@ -1,0 +1,88 @@
+import { InputError } from '../../../core/errors.js';
+import { holds, type Sense } from '../../../core/gate.js';
+import { parseNumber, parseTextTable } from '../../../io/text-table.js';
+import type { Readings } from './readings.js';
+
+const COLUMNS = ['name', 'value', 'floor', 'pass', 'sense'] as const;
+type Row = Record<(typeof COLUMNS)[number], string>;
+
+const ALIASES = new Map([
+  ['metric', 'name'],
+  ['passed', 'pass'],
+]);
+const NO_VALUE = /^(|-+|n\/?a|nan|none|null)$/i;
+
+function columnName(cell: string): string {
+  const name = cell.toLowerCase();
+  return ALIASES.get(name) ?? name;
+}
+
+function isHeader(cells: string[]): boolean {
+  const names = cells.map(columnName);
+  return names.includes('name') && names.includes('value');
+}
+
+/** Reads `name value [floor pass sense]` rows. With a header, the columns may come in any order. */
+export function readMetricsTable(text: string, path: string, readings: Readings): void {
+  const { header, above, rows, decimalCommas } = parseTextTable(text, isHeader);
+  // Dropping it as a title could drop a failure.
+  const stray = above.find(
+    ({ cells }) => cells.length >= 2 && /^[+-]?\.?\d[\d.,eEdD+-]*$/.test(cells[1]) && !/\s/.test(cells[0]),
+  );
+  if (stray)
+    throw new InputError(
+      `${path}:${stray.line}: a metric stands above the header; move it below, or start the line with #`,
+    );
+  const columns: readonly string[] = header?.map(columnName) ?? COLUMNS;
+  const senses = new Map<string, Sense>();
+
+  for (const { line, cells: written } of rows) {
+    const where = `${path}:${line}`;
+    const cells = header ? written : written.filter((cell, index) => index !== 1 || !/^[=:]$/.test(cell));
+    if (cells.length < 2 || cells.slice(columns.length).some(Boolean)) {
+      throw new InputError(`${where}: expected "name value" or "${columns.join(' ')}", but found "${cells.join(' ')}"`);
+    }
+    const row = Object.fromEntries(COLUMNS.map((column) => [column, cells[columns.indexOf(column)] ?? ''])) as Row;
+    const name = row.name.replace(/[:=]$/, '');
+    const value = parseNumber(row.value, () => where, decimalCommas);
+    const floor = parseNumber(row.floor, () => where, decimalCommas);
+    const sense = parseSense(row.sense, where);
+    const stated = parseVerdict(row.pass, where);
+
+    const otherBound = sense && senses.has(name) && senses.get(name) !== sense && readings.metrics.get(name) === value;
+    if (otherBound) senses.delete(name);
+    else readings.add(name, value, where);
+    if (sense && !otherBound) senses.set(name, sense);
+
+    const hasFloor = !Number.isNaN(floor);
+    if (hasFloor ? !sense && stated === undefined : sense) {
+      throw new InputError(`${where}: a floor needs both its value and either "pass" or a sense of min or max`);
+    }
+    if (!hasFloor && stated === undefined) continue;
+    const measurement = readings.metrics.get(name);
+    readings.checks.push({
+      metric: name,
+      value: measurement,
+      sense,
+      floor: Number.isFinite(floor) ? floor : undefined,
+      passed:
+        stated !== false && (sense ? holds(measurement, sense, floor) : typeof measurement === 'number' || !hasFloor),
+      because: stated === false ? 'the program marks it as failed' : "the program's own floor",
+      declaredAt: where,
+    });
+  }
+}
+
+function parseSense(cell: string, where: string): Sense | undefined {
+  if (/^(min|>=)$/i.test(cell)) return 'min';
+  if (/^(max|<=)$/i.test(cell)) return 'max';
+  if (NO_VALUE.test(cell) || /^report$/i.test(cell)) return undefined;
+  throw new InputError(`${where}: the sense "${cell}" must be min, max or report`);
+}
+
+function parseVerdict(cell: string, where: string): boolean | undefined {
+  if (/^(1|t|\.?true\.?|y|yes|ok|pass|passed)$/i.test(cell)) return true;
+  if (/^(0|f|\.?false\.?|n|no|fail|failed)$/i.test(cell)) return false;
+  if (NO_VALUE.test(cell)) return undefined;
+  throw new InputError(`${where}: the "pass" column holds "${cell}"; write true or false`);
+}

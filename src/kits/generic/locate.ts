@@ -1,0 +1,44 @@
+import { existsSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import type { Paths } from '../../core/artifact.js';
+
+/** The paths that a name or a glob stands for, sorted. A file whose own name looks like a glob is taken as it is. */
+async function match(pattern: string, folder: string): Promise<string[]> {
+  const literal = resolve(folder, pattern);
+  if (existsSync(literal)) return [literal];
+  const { glob } = await import('tinyglobby');
+  const found = await glob(pattern, {
+    cwd: folder,
+    absolute: true,
+    onlyFiles: pattern.includes('**'),
+    expandDirectories: false,
+  });
+  return found.map((path) => resolve(path)).sort();
+}
+
+/** One match is a path; several are a list keyed by relative path. Every pattern must match. */
+export async function locate(
+  patterns: readonly string[],
+  folder: string,
+  missing: (pattern: string) => Error,
+): Promise<Paths> {
+  const paths: string[][] = [];
+  for (const pattern of patterns) {
+    const found = await match(pattern, folder);
+    if (found.length === 0) throw missing(pattern);
+    paths.push(found);
+  }
+  const all = paths.flat();
+  return all.length === 1 ? all[0] : Object.fromEntries(all.map((path) => [relative(folder, path), path]));
+}
+
+export async function locateRoles(
+  roles: Record<string, string[]>,
+  folder: string,
+  missing: (role: string, pattern: string) => Error,
+): Promise<Record<string, Paths>> {
+  const located: Record<string, Paths> = {};
+  for (const [role, patterns] of Object.entries(roles))
+    located[role] = await locate(patterns, folder, (pattern) => missing(role, pattern));
+  return located;
+}

@@ -1,0 +1,174 @@
+import { InputError } from '../../../core/errors.js';
+import { readAt, withFile, writeAt } from '../../../io/binary.js';
+import { findHdu } from './fits-file.js';
+import { type Cards, encodeHeader, type Header, paddedLength } from './fits-header.js';
+
+export interface Column {
+  name: string;
+  unit?: string;
+}
+
+/** `D` is a double, `J` a 32-bit integer and `A` one letter, given by its character code. */
+export interface TypedColumn extends Column {
+  format: 'D' | 'J' | 'A';
+}
+
+export interface Table {
+  columns: Column[];
+  rowCount: number;
+  /** A missing value is NaN. */
+  numbers(column: number): Float64Array;
+  header?: Header;
+}
+
+const FIELD_BYTES: Record<string, number> = {
+  L: 1,
+  X: 1 / 8,
+  B: 1,
+  I: 2,
+  J: 4,
+  K: 8,
+  A: 1,
+  E: 4,
+  D: 8,
+  C: 8,
+  M: 16,
+  P: 8,
+  Q: 16,
+};
+const CHUNK_BYTES = 1 << 22;
+const MOST_FIELDS = 999;
+
+const FIELD_READERS: Record<string, (rows: Buffer, offset: number) => number> = {
+  B: (rows, offset) => rows.readUInt8(offset),
+  I: (rows, offset) => rows.readInt16BE(offset),
+  J: (rows, offset) => rows.readInt32BE(offset),
+  K: (rows, offset) => Number(rows.readBigInt64BE(offset)),
+  E: (rows, offset) => rows.readFloatBE(offset),
+  D: (rows, offset) => rows.readDoubleBE(offset),
+};
+
+/** The first binary table of a file. Columns are read when asked for. */
+export function readFitsTable(path: string): Table {
+  const hdu = findHdu(path, ({ header, axes }) => header.text('XTENSION') === 'BINTABLE' && axes.length === 2);
+  if (!hdu) throw new InputError(`${path}: this FITS file holds no binary table`);
+  const { header, dataOffset } = hdu;
+  const [rowBytes, rowCount] = hdu.axes;
+  let nextOffset = 0;
+  const columns = Array.from({ length: Math.min(header.count('TFIELDS'), MOST_FIELDS) }, (_, index) => {
+    const form = header.text(`TFORM${index + 1}`) ?? '';
+    const [, digits, type] = /^(\d*)([LXBIJKAEDCMPQ])/i.exec(form.toUpperCase()) ?? [];
+    if (!type) throw header.refuse(`TFORM${index + 1} is "${form}", which FITS does not allow`);
+    const [repeat, offset] = [Number(digits || 1), nextOffset];
+    nextOffset += Math.ceil(repeat * FIELD_BYTES[type]);
+    return {
+      name: header.text(`TTYPE${index + 1}`) ?? '',
+      unit: header.text(`TUNIT${index + 1}`),
+      form,
+      type,
+      repeat,
+      offset,
+    };
+  });
+  if (nextOffset !== rowBytes)
+    throw header.refuse(`its columns take ${nextOffset} bytes, but NAXIS1 is ${rowBytes}; the file is damaged`);
+
+  const numbers = (index: number): Float64Array => {
+    const { name, form, type, repeat, offset } = columns[index];
+    const read = FIELD_READERS[type];
+    if (!read || repeat !== 1)
+      throw header.refuse(`the column ${name} has the format ${form}, and not one number a row`);
+    const [scale = 1, zero = 0, blank] = ['TSCAL', 'TZERO', 'TNULL'].map((keyword) =>
+      header.number(`${keyword}${index + 1}`),
+    );
+    const values = new Float64Array(rowCount);
+    const rowsPerRead = Math.min(rowCount, Math.ceil(CHUNK_BYTES / rowBytes));
+    const rows = Buffer.allocUnsafe(rowsPerRead * rowBytes);
+    withFile(path, 'r', (descriptor) => {
+      for (let row = 0; row < rowCount; row++) {
+        if (row % rowsPerRead === 0) readAt(descriptor, rows, dataOffset + row * rowBytes);
+        const stored = read(rows, (row % rowsPerRead) * rowBytes + offset);
+        values[row] = stored === blank ? Number.NaN : stored * scale + zero;
+      }
+    });
+    return values;
+  };
+  return { columns, rowCount, numbers, header };
+}
+
+/** Writes a binary table as its rows arrive, so that none need be kept. */
+export class TableWriter {
+  rowCount = 0;
+  readonly #path: string;
+  readonly #columns: readonly TypedColumn[];
+  readonly #cards: Cards;
+  readonly #rowBytes: number;
+  readonly #dataOffset: number;
+
+  constructor(path: string, columns: readonly TypedColumn[], cards: Cards) {
+    this.#path = path;
+    this.#columns = columns;
+    this.#cards = cards;
+    this.#rowBytes = columns.reduce((sum, { format }) => sum + FIELD_BYTES[format], 0);
+    const headers = this.#headers();
+    this.#dataOffset = headers.length;
+    withFile(path, 'wx', (descriptor) => writeAt(descriptor, headers, 0));
+  }
+
+  /** Takes whole rows, one after another. */
+  append(values: Float64Array): void {
+    const rows = values.length / this.#columns.length;
+    const encoded = new DataView(new ArrayBuffer(rows * this.#rowBytes));
+    const sizes = this.#columns.map(({ format }) => FIELD_BYTES[format]);
+    for (let index = 0, offset = 0; index < values.length; index++) {
+      const size = sizes[index % sizes.length];
+      // NaN has many bit patterns, and which one arithmetic gives varies with the processor.
+      if (size === 8) encoded.setFloat64(offset, Number.isNaN(values[index]) ? Number.NaN : values[index]);
+      else if (size === 4) encoded.setInt32(offset, values[index]);
+      else encoded.setUint8(offset, values[index]);
+      offset += size;
+    }
+    withFile(this.#path, 'r+', (descriptor) => writeAt(descriptor, new Uint8Array(encoded.buffer), this.#end()));
+    this.rowCount += rows;
+  }
+
+  finish(): void {
+    withFile(this.#path, 'r+', (descriptor) => {
+      writeAt(descriptor, new Uint8Array(paddedLength(this.#end()) - this.#end()), this.#end());
+      writeAt(descriptor, this.#headers(), 0);
+    });
+  }
+
+  #end(): number {
+    return this.#dataOffset + this.rowCount * this.#rowBytes;
+  }
+
+  #headers(): Buffer {
+    const fields = this.#columns.flatMap(({ name, format, unit }, index) => [
+      [`TTYPE${index + 1}`, name],
+      [`TFORM${index + 1}`, format],
+      [`TUNIT${index + 1}`, unit],
+    ]);
+    const layout = {
+      BITPIX: 8,
+      NAXIS: 2,
+      NAXIS1: this.#rowBytes,
+      NAXIS2: this.rowCount,
+      PCOUNT: 0,
+      GCOUNT: 1,
+      TFIELDS: this.#columns.length,
+    };
+    return Buffer.concat([
+      encodeHeader({ SIMPLE: true, BITPIX: 8, NAXIS: 0, EXTEND: true }),
+      encodeHeader({ XTENSION: 'BINTABLE', ...layout, ...Object.fromEntries(fields), ...this.#cards }),
+    ]);
+  }
+}
+
+/** Rows given by column name, as `TableWriter.append` takes them. */
+export function packRows(columns: readonly Column[], rows: readonly Record<string, number>[]): Float64Array {
+  const values = new Float64Array(rows.length * columns.length);
+  let index = 0;
+  for (const row of rows) for (const { name } of columns) values[index++] = row[name];
+  return values;
+}

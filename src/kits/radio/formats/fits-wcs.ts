@@ -1,0 +1,142 @@
+import { type Matrix, matrixDeterminant } from '../../../numerics/geometry.js';
+import { isProjection, PROJECTIONS } from '../model/projections.js';
+import { RADIAN_DEG } from '../model/sphere.js';
+import type { WcsParameters } from '../model/wcs.js';
+import { type Cards, type Header, real } from './fits-header.js';
+import { degreesPer } from './units.js';
+
+const AXIS_TYPE = /^(RA|DEC|GLON|GLAT)-+([A-Z]{3})(.*)$/;
+
+/** The celestial coordinate system of the first two axes, after Calabretta and Greisen (2002). */
+export function readWcs(header: Header): WcsParameters {
+  const types = [1, 2].map((axis) => header.text(`CTYPE${axis}`)?.toUpperCase() ?? '');
+  const [first, second] = types.map((type) => AXIS_TYPE.exec(type));
+  const names = [first?.[1], second?.[1]];
+  if (!first || !second || first[2] !== second[2] || !['DEC RA', 'GLAT GLON'].includes(names.toSorted().join(' '))) {
+    throw header.refuse(
+      `its first two axes are "${types.join('" and "')}", not sky coordinates such as RA---SIN and DEC--SIN; add them to the header`,
+    );
+  }
+  const [longitude, latitude] = names[0] === 'RA' || names[0] === 'GLON' ? [1, 2] : [2, 1];
+  const perAxis = (keyword: string): [number, number] => [
+    header.number(`${keyword}1`) ?? 0,
+    header.number(`${keyword}2`) ?? 0,
+  ];
+  const unitDeg = (axis: number): number => {
+    const unit = header.text(`CUNIT${axis}`);
+    const factor = unit ? degreesPer(unit) : 1;
+    if (factor === undefined) throw header.refuse(`CUNIT${axis} is "${unit}", which is not an angle`);
+    return factor;
+  };
+  const referenceDeg: [number, number] = [
+    perAxis('CRVAL')[longitude - 1] * unitDeg(longitude),
+    perAxis('CRVAL')[latitude - 1] * unitDeg(latitude),
+  ];
+
+  const projection = first[2] === 'NCP' ? 'SIN' : first[2];
+  if (!isProjection(projection) || first[3] || hasOtherParameters(header, projection, longitude, latitude)) {
+    throw header.refuse(
+      `the projection of "${types[0]}" or its parameters are not supported; reproject to one of ${Object.keys(PROJECTIONS).join(', ')}`,
+    );
+  }
+  const slant: [number, number] =
+    first[2] === 'NCP'
+      ? [0, 1 / Math.tan(referenceDeg[1] / RADIAN_DEG)]
+      : [header.number(`PV${latitude}_1`) ?? 0, header.number(`PV${latitude}_2`) ?? 0];
+
+  const element = linearPart(header, longitude, latitude);
+  const row = (axis: number): [number, number] => [element(axis, 1) * unitDeg(axis), element(axis, 2) * unitDeg(axis)];
+  const degreesPerPixel: Matrix = [...row(longitude), ...row(latitude)];
+  if (!(Math.abs(matrixDeterminant(degreesPerPixel)) > 0))
+    throw header.refuse('it has no pixel size; add CDELT1 and CDELT2 to the header');
+  if (Math.abs(referenceDeg[1]) > 90 || !slant.every(Number.isFinite))
+    throw header.refuse(`CRVAL${latitude} is ${referenceDeg[1]}, which this projection cannot have`);
+
+  const galactic = names.includes('GLON');
+  const [x, y] = perAxis('CRPIX');
+  return {
+    galactic,
+    projection,
+    slant,
+    referencePx: [x - 1, y - 1],
+    referenceDeg,
+    degreesPerPixel,
+    lonPoleDeg: header.number('LONPOLE') ?? header.number(`PV${longitude}_3`),
+    latPoleDeg: header.number('LATPOLE') ?? header.number(`PV${longitude}_4`),
+    ...(galactic ? {} : readFrame(header)),
+  };
+}
+
+/** Distortions, or a reference point moved within the projection, would give wrong positions if ignored. */
+function hasOtherParameters(
+  header: Header,
+  projection: keyof typeof PROJECTIONS,
+  longitude: number,
+  latitude: number,
+): boolean {
+  const understood = [
+    `PV${longitude}_0`,
+    `PV${longitude}_3`,
+    `PV${longitude}_4`,
+    ...(projection === 'SIN' ? [`PV${latitude}_1`, `PV${latitude}_2`] : []),
+  ];
+  const usual = (keyword: string): number =>
+    keyword === `PV${longitude}_2` && PROJECTIONS[projection].zenithal ? 90 : 0;
+  return header
+    .keywords()
+    .some(
+      (keyword) =>
+        /^PV[12]_\d+$/.test(keyword) && !understood.includes(keyword) && header.number(keyword) !== usual(keyword),
+    );
+}
+
+/** Of the three spellings of scale and rotation, PC wins over CD, and CD over CROTA. */
+function linearPart(header: Header, longitude: number, latitude: number): (axis: number, pixelAxis: number) => number {
+  const has = (pattern: RegExp): boolean => header.keywords().some((keyword) => pattern.test(keyword));
+  const entry = (prefix: string, i: number, j: number): number | undefined =>
+    header.number(`${prefix}${i}_${j}`) ??
+    header.number(`${prefix}0${i}_0${j}`) ??
+    header.number(`${prefix}00${i}00${j}`);
+  const step = (axis: number): number => header.number(`CDELT${axis}`) ?? Number.NaN;
+  if (has(/^PC0*[12](_0*|00)[12]$/))
+    return (i, j) => (header.number(`CDELT${i}`) ?? 1) * (entry('PC', i, j) ?? Number(i === j));
+  if (has(/^CD0*[12](_0*|00)[12]$/)) return (i, j) => entry('CD', i, j) ?? 0;
+  const rotationRad = (header.number(`CROTA${latitude}`) ?? 0) / RADIAN_DEG;
+  return (i, j) => step(j) * (i === j ? Math.cos(rotationRad) : Math.sin(rotationRad) * (i === longitude ? -1 : 1));
+}
+
+/** With neither keyword the standard says ICRS; with only an equinox, FK4 before 1984 and FK5 since. */
+export function readFrame(header: Header): Pick<WcsParameters, 'frame' | 'equinox'> {
+  const equinox = Number((header.text('EQUINOX') ?? header.text('EPOCH'))?.replace(/^[JB]/i, '')) || undefined;
+  const stated = header.text('RADESYS') ?? header.text('RADECSYS');
+  return { frame: stated?.toUpperCase() || (equinox ? (equinox < 1984 ? 'FK4' : 'FK5') : 'ICRS'), equinox };
+}
+
+/** The frame of the positions that `Wcs.toSky` gives. */
+export function frameCards({ frame = 'ICRS', equinox }: WcsParameters): Cards {
+  return { RADESYS: frame, EQUINOX: equinox && frame !== 'ICRS' ? real(equinox) : undefined };
+}
+
+export function wcsCards(wcs: WcsParameters): Cards {
+  const { galactic, projection, slant, referencePx, referenceDeg, degreesPerPixel: cd, lonPoleDeg, latPoleDeg } = wcs;
+  // Radio software often reads CDELT and no matrix, so the scale goes there and only a rotation into PC.
+  const steps = [
+    Math.hypot(cd[0], cd[1]) * (Math.sign(cd[0]) || 1),
+    Math.hypot(cd[2], cd[3]) * (Math.sign(cd[3]) || 1),
+  ];
+  const cards: Cards = {};
+  for (const [index, name] of (galactic ? ['GLON-', 'GLAT-'] : ['RA---', 'DEC--']).entries()) {
+    const axis = index + 1;
+    cards[`CTYPE${axis}`] = name + projection;
+    cards[`CRPIX${axis}`] = real(referencePx[index] + 1);
+    cards[`CRVAL${axis}`] = real(referenceDeg[index]);
+    cards[`CDELT${axis}`] = real(steps[index]);
+    cards[`CUNIT${axis}`] = 'deg';
+    if (cd[1] !== 0 || cd[2] !== 0)
+      for (const j of [1, 2]) cards[`PC${axis}_${j}`] = real(cd[2 * index + j - 1] / steps[index]);
+    if (slant.some(Boolean)) cards[`PV2_${axis}`] = real(slant[index]);
+  }
+  if (lonPoleDeg !== undefined) cards.LONPOLE = real(lonPoleDeg);
+  if (latPoleDeg !== undefined) cards.LATPOLE = real(latPoleDeg);
+  return galactic ? cards : { ...cards, ...frameCards(wcs) };
+}

@@ -1,0 +1,102 @@
+import { InputError } from '../../../core/errors.js';
+import { readText } from '../../../io/files.js';
+import { parseNumber, parseTextTable } from '../../../io/text-table.js';
+import { isFits } from './fits-file.js';
+import { type Column, readFitsTable, type Table } from './fits-table.js';
+import { readFrame } from './fits-wcs.js';
+import { headerBeam } from './radio-image.js';
+import { degreesPer, janskysPer } from './units.js';
+
+/** What scoring needs from anyone's catalogue. A column that it lacks is absent. */
+export interface SourceList {
+  path: string;
+  count: number;
+  raDeg: Float64Array;
+  decDeg: Float64Array;
+  totalFluxJy?: Float64Array;
+  peakFluxJy?: Float64Array;
+  snr?: Float64Array;
+  beamMajorDeg?: number;
+  /** The equinox of its positions, when it states one. */
+  equinox?: number;
+}
+
+const NAMES = {
+  ra: ['ra', 'radeg', 'raj2000', 'rightascension'],
+  dec: ['dec', 'decdeg', 'dej2000', 'decj2000', 'declination'],
+  total: ['totalflux', 'intflux', 'integratedflux'],
+  peak: ['peakflux'],
+  rms: ['islrms', 'localrms'],
+  snr: ['snr'],
+};
+
+function findColumn(columns: readonly Column[], names: readonly string[]): number {
+  return columns.findIndex(({ name }) => names.includes(name.toLowerCase().replace(/[\s_-]/g, '')));
+}
+
+/** A text column may carry its unit in brackets, as in `Total_flux [mJy]`. */
+function toColumn(cell: string): Column {
+  const [, name = cell, unit] = /^(.*?)\s*[[(](.*)[\])]$/.exec(cell) ?? [];
+  return { name, unit };
+}
+
+function readTextTable(path: string): Table {
+  const isHeader = (cells: string[]): boolean =>
+    [NAMES.ra, NAMES.dec].every((names) => findColumn(cells.map(toColumn), names) >= 0);
+  const { header, rows, decimalCommas } = parseTextTable(readText(path), isHeader);
+  if (!header) throw new InputError(`${path}: no line names the columns RA and DEC; add a header line`);
+  const width = header.findLastIndex(Boolean) + 1;
+  const ragged = rows.find(({ cells }) => cells.length < width || cells.slice(header.length).some(Boolean));
+  if (ragged)
+    throw new InputError(
+      `${path}:${ragged.line}: this row has ${ragged.cells.length} values, but the header names ${width}`,
+    );
+  return {
+    columns: header.map(toColumn),
+    rowCount: rows.length,
+    numbers: (column) =>
+      Float64Array.from(rows, ({ line, cells }) =>
+        parseNumber(cells[column], () => `${path}:${line}: ${header[column]}`, decimalCommas),
+      ),
+  };
+}
+
+/** Reads a FITS or text table by PyBDSF's column names. Without units, angles are in degrees and fluxes in Jy. */
+export function readSourceList(path: string): SourceList {
+  const { columns, rowCount, numbers, header } = isFits(path) ? readFitsTable(path) : readTextTable(path);
+  const read = (names: readonly string[], factorOf: (unit: string) => number | undefined): Float64Array | undefined => {
+    const index = findColumn(columns, names);
+    if (index < 0) return undefined;
+    const { name, unit } = columns[index];
+    const factor = unit ? factorOf(unit) : 1;
+    if (factor === undefined)
+      throw new InputError(
+        `${path}: the column ${name} is in "${unit}", which cannot be converted; use degrees and Jy`,
+      );
+    return numbers(index).map((value) => value * factor);
+  };
+  const [raDeg, decDeg] = [read(NAMES.ra, degreesPer), read(NAMES.dec, degreesPer)];
+  if (!raDeg || !decDeg)
+    throw new InputError(
+      `${path}: it needs the columns RA and DEC, but has ${columns.map(({ name }) => name).join(', ')}`,
+    );
+  const impossible = decDeg.findIndex((dec) => Math.abs(dec) > 90);
+  if (impossible >= 0)
+    throw new InputError(
+      `${path}: source ${impossible + 1} has DEC ${decDeg[impossible]}; positions must be in degrees`,
+    );
+
+  const peakFluxJy = read(NAMES.peak, janskysPer);
+  const rmsJy = read(NAMES.rms, janskysPer);
+  return {
+    path,
+    count: rowCount,
+    raDeg,
+    decDeg,
+    totalFluxJy: read(NAMES.total, janskysPer),
+    peakFluxJy,
+    snr: read(NAMES.snr, () => 1) ?? (rmsJy && peakFluxJy?.map((peak, row) => peak / rmsJy[row])),
+    beamMajorDeg: header && headerBeam(header).majorDeg,
+    equinox: header && readFrame(header).equinox,
+  };
+}

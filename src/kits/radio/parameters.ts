@@ -1,0 +1,94 @@
+import * as z from 'zod';
+
+/** Above the 45,000 pixels of the widest survey images. */
+const LONGEST_SIDE_PX = 200_000;
+const MOST_SOURCES = 10_000_000;
+const WIDEST_BEAM_PX = 100;
+
+const positive = z.number().positive();
+const side = z.int().min(8).max(LONGEST_SIDE_PX);
+
+/** Two numbers, which may be written as one when they are equal. */
+function pair(item: z.ZodNumber): z.ZodType<[number, number], number | [number, number]> {
+  return z
+    .union([item, z.tuple([item, item])], 'expected a number or a list of two')
+    .transform((value): [number, number] => (Array.isArray(value) ? value : [value, value]));
+}
+
+const placedSource = z.strictObject({
+  x: z.number(),
+  y: z.number(),
+  snr: positive,
+  sigma_px: pair(z.number().min(0.1).max(LONGEST_SIDE_PX)).optional(),
+  angle_deg: z.number().default(0),
+});
+
+const pixelRange = z
+  .tuple([z.int(), z.int()])
+  .refine(([first, last]) => first <= last, 'give the first pixel, then the last');
+
+export const skyParameters = z.strictObject({
+  size: pair(side).default([512, 512]).describe('pixels a side, or width,height'),
+  pixel_arcsec: positive.default(1.5).describe('the size of a pixel'),
+  centre_deg: z
+    .tuple([z.number(), z.number().min(-90).max(90)])
+    .default([180, 45])
+    .describe('RA,Dec of the centre'),
+  beam_px: pair(z.number().min(0.5).max(WIDEST_BEAM_PX)).default([5, 4]).describe('major,minor FWHM of the beam'),
+  beam_angle_deg: z.number().default(0).describe('of the major axis, anticlockwise from x'),
+  noise: z.enum(['correlated', 'white', 'none']).default('correlated').describe('correlated noise follows the beam'),
+  noise_jy: z.number().min(1e-12).max(1e6).default(1e-4).describe('RMS per beam at the centre'),
+  noise_gradient: z
+    .number()
+    .gt(-2)
+    .lt(2)
+    .default(0)
+    .describe('change of the RMS from left to right, as a share of noise_jy'),
+  background_sigma: z.number().default(0).describe('an offset, in units of noise_jy'),
+  background_gradient_sigma: z.number().default(0).describe('its change from left to right'),
+  sources: z
+    .int()
+    .min(0)
+    .max(MOST_SOURCES)
+    .optional()
+    .describe('random sources (default: one per 64 by 64 pixels, or none with placed)'),
+  snr: pair(positive).default([5, 300]).describe('their least,most peak over the local RMS; log-uniform'),
+  resolved_fraction: z.number().min(0).max(1).default(0.1).describe('the share of them that is larger than the beam'),
+  placed: z
+    .array(placedSource)
+    .default([])
+    .describe('sources at chosen pixels: x, y, snr, and sigma_px, angle_deg if extended'),
+  blanks: z
+    .array(z.strictObject({ x: pixelRange, y: pixelRange }))
+    .default([])
+    .describe('rectangles of NaN: x and y as [first, last]'),
+});
+
+export const findParameters = z
+  .strictObject({
+    profile: z.enum(['compact']).default('compact').describe('what to look for'),
+    background: z.enum(['estimated', 'zero']).default('estimated').describe('what to subtract'),
+    detection_sigma: positive.default(5).describe('an island must peak this far above the background'),
+    island_sigma: positive.optional().describe('and extends down to this (default: 3, or detection_sigma if lower)'),
+    beam_arcsec: pair(positive).optional().describe("major,minor FWHM, in place of the header's"),
+    beam_pa_deg: z.number().optional().describe("east of north, in place of the header's"),
+    channel: z.int().min(0).optional().describe('the plane of a cube, from 0'),
+    unit: z.enum(['Jy/beam', 'mJy/beam', 'uJy/beam']).optional().describe('in place of BUNIT'),
+  })
+  .refine(({ island_sigma = 0, detection_sigma }) => island_sigma <= detection_sigma, {
+    path: ['island_sigma'],
+    message: 'must not be above detection_sigma',
+  });
+
+export const truthParameters = z.strictObject({
+  radius_arcsec: positive.optional().describe("the matching radius (default: the beam's major axis)"),
+  snr_levels: z
+    .union([positive.transform((level) => [level]), z.array(positive)])
+    .default([5, 6, 7, 10, 20, 50])
+    .describe('completeness is given from each of these, and between neighbours'),
+  accuracy_snr: z.number().min(0).default(10).describe('position and flux errors use true sources from this SNR'),
+});
+
+export type SkyParameters = z.output<typeof skyParameters>;
+export type FindParameters = z.output<typeof findParameters>;
+export type TruthParameters = z.output<typeof truthParameters>;

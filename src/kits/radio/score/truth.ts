@@ -1,0 +1,117 @@
+import { quantile } from 'simple-statistics';
+import { singlePath } from '../../../core/artifact.js';
+import type { Context, Products } from '../../../core/component.js';
+import { InputError } from '../../../core/errors.js';
+import { type Measurement, type Metrics, measured } from '../../../core/metric.js';
+import type { Candidate } from '../../../numerics/matching.js';
+import { withScratch } from '../../../numerics/memory.js';
+import { findImage, readWindow, toRaster } from '../formats/fits-image.js';
+import { readWcs } from '../formats/fits-wcs.js';
+import { headerBeam } from '../formats/radio-image.js';
+import { readSourceList, type SourceList } from '../formats/source-list.js';
+import { Wcs } from '../model/wcs.js';
+import type { TruthParameters } from '../parameters.js';
+import { matchSources } from './match.js';
+import { completenessRanges } from './metrics.js';
+
+export async function run(parameters: TruthParameters, context: Context): Promise<Products> {
+  const found = readSourceList(singlePath(context.inputs, 'sources'));
+  const truth = readSourceList(singlePath(context.truth, 'sources'));
+  const unplaced = truth.raDeg.findIndex((ra, row) => !Number.isFinite(ra + truth.decDeg[row]));
+  if (unplaced >= 0) throw new InputError(`${truth.path}: true source ${unplaced + 1} has no position`);
+  if (found.equinox && truth.equinox && found.equinox !== truth.equinox) {
+    throw new InputError(
+      `${found.path} has the equinox ${found.equinox}, but the truth has ${truth.equinox}; convert one of them`,
+    );
+  }
+  const image = context.inputs.image ? observe(singlePath(context.inputs, 'image'), truth) : undefined;
+  const beamDeg = image?.beamDeg ?? truth.beamMajorDeg;
+  const radiusDeg = parameters.radius_arcsec ? parameters.radius_arcsec / 3600 : beamDeg;
+  if (!radiusDeg)
+    throw new InputError(`${truth.path} states no beam to match within; give radius_arcsec, or the image`);
+
+  const pairs = matchSources(truth, found, radiusDeg);
+  const counted = Array.from(truth.raDeg.keys()).filter((row) => image?.shows[row] ?? true);
+  const brightPairs = pairs.filter(
+    ({ left }) => (image?.shows[left] ?? true) && (truth.snr?.[left] ?? Infinity) >= parameters.accuracy_snr,
+  );
+  return {
+    metrics: { ...recovery(truth, counted, found, pairs, parameters), ...accuracy(truth, found, brightPairs, beamDeg) },
+  };
+}
+
+/** The image's beam, and for each true source whether its centre is on a valid pixel. */
+function observe(path: string, truth: SourceList): { beamDeg?: number; shows: boolean[] } {
+  const hdu = findImage(path);
+  const [wcs, raster] = [new Wcs(readWcs(hdu.header)), toRaster(hdu)];
+  // In a cube, the first plane need not be the one that was searched, so its blanks say nothing.
+  const isCube = hdu.axes.slice(2).some((length) => length > 1);
+  const shows = Array.from(truth.raDeg, (ra, row) => {
+    const [x, y] = wcs.toPixel(ra, truth.decDeg[row]).map(Math.round);
+    if (!(x >= 0 && x < raster.width && y >= 0 && y < raster.height)) return false;
+    return (
+      isCube || withScratch(() => !Number.isNaN(readWindow(raster, { x0: x, y0: y, x1: x + 1, y1: y + 1 }).data[0]))
+    );
+  });
+  return { beamDeg: headerBeam(hdu.header).majorDeg, shows };
+}
+
+function recovery(
+  truth: SourceList,
+  counted: number[],
+  found: SourceList,
+  pairs: Candidate[],
+  parameters: TruthParameters,
+): Metrics {
+  const matched = new Set(pairs.map(({ left }) => left));
+  const recovered = (rows: number[]): number => rows.filter((row) => matched.has(row)).length;
+  const { snr } = truth;
+  const bySnr = completenessRanges(parameters).map(({ name, least, below }) => {
+    if (!snr) return [name, { unavailable: 'the truth has no SNR column, nor Peak_flux and Isl_rms' }];
+    const rows = counted.filter((row) => snr[row] >= least && snr[row] < below);
+    return [name, measured(recovered(rows) / rows.length, 'no true source has such an SNR')];
+  });
+  return {
+    true_sources: counted.length,
+    found_sources: found.count,
+    matched_sources: recovered(counted),
+    false_sources: found.count - pairs.length,
+    completeness: measured(recovered(counted) / counted.length, 'there is no true source'),
+    ...Object.fromEntries(bySnr),
+    reliability: measured(pairs.length / found.count, 'nothing was found'),
+  };
+}
+
+function accuracy(truth: SourceList, found: SourceList, pairs: Candidate[], beamDeg: number | undefined): Metrics {
+  const statistic = (values: number[] | string, measure: (values: number[]) => number): Measurement => {
+    if (typeof values === 'string') return { unavailable: values };
+    return values.length > 0
+      ? measured(measure(values))
+      : { unavailable: 'no true source from accuracy_snr up was found' };
+  };
+  const median = (values: number[]): number => quantile(values, 0.5);
+  const scatter = (values: number[]): number => (quantile(values, 0.84) - quantile(values, 0.16)) / 2;
+  const fluxErrors = (field: 'totalFluxJy' | 'peakFluxJy', column: string): number[] | string => {
+    const [measuredJy, trueJy] = [found[field], truth[field]];
+    if (!measuredJy || !trueJy) return `the ${measuredJy ? 'truth' : 'catalogue'} has no ${column} column`;
+    const errors = pairs.map(({ left, right }) => measuredJy[right] / trueJy[left] - 1);
+    // Leaving them out would let a finder pass by giving up on its hard cases.
+    return errors.every(Number.isFinite) ? errors : `some matched sources have no ${column}`;
+  };
+  const offsetsBeams = beamDeg
+    ? pairs.map(({ distance }) => distance / beamDeg)
+    : 'neither the truth nor an image states the beam';
+  const [total, peak] = [fluxErrors('totalFluxJy', 'Total_flux'), fluxErrors('peakFluxJy', 'Peak_flux')];
+  return {
+    position_error_median_beams: statistic(offsetsBeams, median),
+    position_error_p95_beams: statistic(offsetsBeams, (values) => quantile(values, 0.95)),
+    position_error_median_arcsec: statistic(
+      pairs.map(({ distance }) => distance * 3600),
+      median,
+    ),
+    flux_bias: statistic(total, median),
+    flux_scatter: statistic(total, scatter),
+    peak_flux_bias: statistic(peak, median),
+    peak_flux_scatter: statistic(peak, scatter),
+  };
+}

@@ -1,0 +1,11 @@
+// AssemblyScript. Kernels take byte offsets into memory that `../memory.ts` hands out, and keep no state.
+export { blankConstantRuns, decodeBigEndian, encodeBigEndian } from './bytes';
+export { clipCells, medianAlong, sumCells } from './cells';
+export { fitGaussians } from './fit';
+export { addGaussian, addScaled, interpolateCells, scaleAndShift, standardise } from './images';
+export { dilate, findRuns, flagAboveCells } from './masks';
+export { fillNormal } from './noise';
+
+export function heapBase(): usize {
+  return __heap_base;
+}

@@ -1,0 +1,120 @@
+import { type Box, boxArea, type Gaussian, gaussianBox, intersectBoxes, invert } from './geometry.js';
+import { type Floats, floats, kernels } from './memory.js';
+
+/** The pixels of a box of some larger image. Rows are padded to a multiple of 4 floats. */
+export interface Plane {
+  box: Box;
+  width: number;
+  height: number;
+  stride: number;
+  data: Floats;
+}
+
+/** Its content is arbitrary unless `fill` is given. */
+export function createPlane(box: Box, fill?: number): Plane {
+  const [width, height] = [box.x1 - box.x0, box.y1 - box.y0];
+  const stride = Math.ceil(width / 4) * 4;
+  const data = floats(stride * height);
+  return { box, width, height, stride, data: fill === undefined ? data : data.fill(fill) };
+}
+
+export function indexOf({ box, stride }: Plane, x: number, y: number): number {
+  return (y - box.y0) * stride + (x - box.x0);
+}
+
+export function columnOf({ box, stride }: Plane, index: number): number {
+  return box.x0 + (index % stride);
+}
+
+export function rowOf({ box, stride }: Plane, index: number): number {
+  return box.y0 + Math.floor(index / stride);
+}
+
+export function nearestValue(plane: Plane, x: number, y: number): number {
+  const { x0, y0, x1, y1 } = plane.box;
+  return plane.data[
+    indexOf(plane, Math.min(Math.max(Math.round(x), x0), x1 - 1), Math.min(Math.max(Math.round(y), y0), y1 - 1))
+  ];
+}
+
+export function addressOf(plane: Plane, x: number, y: number): number {
+  return plane.data.byteOffset + 4 * indexOf(plane, x, y);
+}
+
+export function fillBox(plane: Plane, box: Box, value: number): void {
+  const { x0, y0, x1, y1 } = intersectBoxes(plane.box, box);
+  for (let y = y0; x1 > x0 && y < y1; y++) plane.data.fill(value, indexOf(plane, x0, y), indexOf(plane, x1, y));
+}
+
+/** One term of a filter: the weight of the pixel at an offset. */
+export interface Tap {
+  dx: number;
+  dy: number;
+  weight: number;
+}
+
+/** Adds the filtered source to the target. The source counts as 0 outside its box. */
+export function addFiltered(target: Plane, source: Plane, taps: readonly Tap[]): Plane {
+  const { box } = source;
+  for (let y = target.box.y0; y < target.box.y1; y++) {
+    for (const { dx, dy, weight } of taps) {
+      const x0 = Math.max(target.box.x0, box.x0 - dx);
+      const x1 = Math.min(target.box.x1, box.x1 - dx);
+      if (x1 <= x0 || y + dy < box.y0 || y + dy >= box.y1) continue;
+      kernels.addScaled(addressOf(target, x0, y), addressOf(source, x0 + dx, y + dy), x1 - x0, weight);
+    }
+  }
+  return target;
+}
+
+/** The taps of a centred one-dimensional filter whose weights lie `spacing` pixels apart. */
+export function tapsAlong(axis: 'x' | 'y', weights: readonly number[], spacing = 1): Tap[] {
+  return weights.map((weight, index) => {
+    const offset = (index - (weights.length - 1) / 2) * spacing;
+    return axis === 'x' ? { dx: offset, dy: 0, weight } : { dx: 0, dy: offset, weight };
+  });
+}
+
+/** Here a Gaussian has fallen to 2e-8 of its peak, below the precision of its own centre pixel. */
+export const GAUSSIAN_REACH_SIGMAS = 6;
+
+export function addGaussian(plane: Plane, gaussian: Gaussian): void {
+  const reach = intersectBoxes(plane.box, gaussianBox(gaussian, GAUSSIAN_REACH_SIGMAS));
+  if (boxArea(reach) === 0) return;
+  const { x0, y0 } = plane.box;
+  const { xx, xy, yy } = invert(gaussian.shape);
+  const { amplitude, x, y } = gaussian;
+  kernels.addGaussian(
+    plane.data.byteOffset,
+    plane.stride,
+    reach.x0 - x0,
+    reach.x1 - x0,
+    reach.y0 - y0,
+    reach.y1 - y0,
+    amplitude,
+    x - x0,
+    y - y0,
+    xx,
+    xy,
+    yy,
+  );
+}
+
+/** Scales and shifts each column by its own amounts. Both arrays are as long as the stride. */
+export function scaleAndShiftColumns(plane: Plane, factors: Floats, offsets: Floats): void {
+  for (let y = plane.box.y0; y < plane.box.y1; y++) {
+    kernels.scaleAndShift(addressOf(plane, plane.box.x0, y), factors.byteOffset, offsets.byteOffset, plane.stride);
+  }
+}
+
+/** Turns the image into deviations from `centres` in units of `widths`, and blanks the widths where it is blank. */
+export function standardise(image: Plane, centres: Plane, widths: Plane): void {
+  kernels.standardise(image.data.byteOffset, centres.data.byteOffset, widths.data.byteOffset, image.data.length);
+}
+
+/** Independent standard normal values that depend only on the keys and on each pixel's coordinates. */
+export function normalPlane(box: Box, [firstKey, secondKey]: readonly [number, number]): Plane {
+  const plane = createPlane(box);
+  kernels.fillNormal(plane.data.byteOffset, plane.stride, plane.height, box.x0, box.y0, firstKey, secondKey);
+  return plane;
+}

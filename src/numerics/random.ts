@@ -1,0 +1,17 @@
+import { createHash } from 'node:crypto';
+import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
+import { xoroshiro128plusFromState } from 'pure-rand/generator/xoroshiro128plus';
+
+/** Four well-mixed 32-bit words. Each purpose gets its own, so drawing more for one never changes another. */
+export function seedWords(seed: number, purpose: string): [number, number, number, number] {
+  const digest = createHash('sha256').update(`${purpose}:${seed}`).digest();
+  return [digest.readInt32LE(0), digest.readInt32LE(4), digest.readInt32LE(8), digest.readInt32LE(12)];
+}
+
+/** Draws uniformly from [least, most). */
+export type Uniform = (least: number, most: number) => number;
+
+export function seededUniform(seed: number, purpose: string): Uniform {
+  const generator = xoroshiro128plusFromState(seedWords(seed, purpose));
+  return (least, most) => least + (most - least) * uniformFloat64(generator);
+}

@@ -1,0 +1,62 @@
+import type * as z from 'zod';
+import type { Metrics } from './core/metric.js';
+import { type CallOptions, callComponent } from './execute/in-process.js';
+import { find, sky, truth } from './kits/radio/components.js';
+import { radioKit } from './kits/radio/kit.js';
+import type { findParameters, skyParameters, truthParameters } from './kits/radio/parameters.js';
+
+export type SkyOptions = z.input<typeof skyParameters> & CallOptions & { out: string };
+export type FindOptions = z.input<typeof findParameters> & Omit<CallOptions, 'seed'> & { out: string };
+export type ScoreOptions = z.input<typeof truthParameters> & {
+  /** Supplies the beam, and leaves out true sources that lie outside it. */
+  image?: string;
+};
+
+export interface Result<Role extends string> {
+  metrics: Metrics;
+  /** Absolute paths by role. */
+  outputs: Record<Role, string>;
+}
+
+/**
+ * Simulates an image and the list of its sources.
+ *
+ * @example
+ * const { outputs } = await simulateSky({ out: 'sky', size: 1024, sources: 200, seed: 7 });
+ */
+export async function simulateSky(options: SkyOptions): Promise<Result<'image' | 'truth.sources'>> {
+  const { out, threads, seed, signal, ...parameters } = options;
+  return (await callComponent([radioKit], sky, { parameters, out, threads, seed, signal })) as Result<string>;
+}
+
+/**
+ * Finds and measures the sources in a FITS image.
+ *
+ * @example
+ * const { metrics, outputs } = await findSources('field.fits', { out: 'found', detection_sigma: 6 });
+ */
+export async function findSources(
+  image: string,
+  options: FindOptions,
+): Promise<Result<'sources' | 'gaussians' | 'rms' | 'mask' | 'diagnostics'>> {
+  const { out, threads, signal, ...parameters } = options;
+  return (await callComponent([radioKit], find, {
+    parameters,
+    inputs: { image },
+    out,
+    threads,
+    signal,
+  })) as Result<string>;
+}
+
+/**
+ * Scores a catalogue against the true one. Both may be FITS or text tables.
+ *
+ * @example
+ * const { reliability } = await scoreSources('found/sources.fits', 'sky/truth.fits');
+ */
+export async function scoreSources(sources: string, trueSources: string, options: ScoreOptions = {}): Promise<Metrics> {
+  const { image, ...parameters } = options;
+  const inputs = { sources, ...(image && { image }) };
+  return (await callComponent([radioKit], truth, { parameters, inputs, truth: { sources: trueSources } })).metrics;
+}

@@ -1,0 +1,53 @@
+import { type Check, describeFloor, formatValue } from '../core/gate.js';
+import type { ExperimentResult, Summary } from '../records/results.js';
+import { causes, formatSeconds, statusWord, verdictLine } from './wording.js';
+
+/** Keeps users' text from being read as Markdown or HTML. An underscore inside a word needs no escape. */
+function plain(text: string): string {
+  return text.replace(/\s+/g, ' ').replace(/[\\`*[\]<|~&$]|(?<![a-z\d])_|_(?![a-z\d])|^[#>+-]/gi, '\\$&');
+}
+
+function table(header: string[], rows: string[][]): string {
+  return [header, header.map(() => '---'), ...rows.map((row) => row.map(plain))]
+    .map((row) => `| ${row.join(' | ')} |`)
+    .join('\n');
+}
+
+function gateRow(id: string, gate: Check): string[] {
+  const value = typeof gate.value === 'number' ? formatValue(gate.value, gate.floor) : 'unavailable';
+  return [
+    id,
+    gate.metric,
+    value,
+    describeFloor(gate).replace('floor ', ''),
+    gate.passed ? 'passed' : 'FAILED',
+    gate.because,
+  ];
+}
+
+function details(id: string, result: ExperimentResult): string[] {
+  const lines = causes(result);
+  if (lines.length === 0) return [];
+  // Indented code has no fence that a log could close.
+  const tail = result.error?.logTail
+    ? [`From ${plain(result.error.log ?? '')}:`, result.error.logTail.replace(/^/gm, '    ')]
+    : [];
+  return [`## ${plain(id)}: ${statusWord(result)}`, lines.map((line) => `- ${plain(line)}`).join('\n'), ...tail];
+}
+
+export function formatMarkdown(summary: Summary): string {
+  const experiments = Object.entries(summary.experiments);
+  const gateRows = experiments.flatMap(([id, { gates }]) => gates.map((gate) => gateRow(id, gate)));
+  const sections = [
+    `# ${plain(verdictLine(summary))}`,
+    table(
+      ['Experiment', 'Status', 'Time'],
+      experiments.map(([id, result]) => [id, statusWord(result), formatSeconds(result.wallSeconds)]),
+    ),
+    ...experiments.flatMap(([id, result]) => details(id, result)),
+    ...(gateRows.length > 0
+      ? ['## Gates', table(['Experiment', 'Metric', 'Value', 'Floor', 'Verdict', 'Because'], gateRows)]
+      : []),
+  ];
+  return `${sections.join('\n\n')}\n`;
+}

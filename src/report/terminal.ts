@@ -1,0 +1,18 @@
+import { join } from 'node:path';
+import type { Summary } from '../records/results.js';
+import { causes, verdictLine } from './wording.js';
+
+/** What a run prints when it ends: each cause, where the report is, and last the verdict. */
+export function formatForTerminal(summary: Summary, runFolder: string): string {
+  const lines: string[] = [];
+  for (const [id, result] of Object.entries(summary.experiments)) {
+    // The verdict line counts these; after Ctrl-C there may be thousands.
+    if (result.error?.class === 'interrupted' && !result.error.log) continue;
+    lines.push(...causes(result).map((cause) => `${id}: ${result.status === 'skipped' ? 'skipped: ' : ''}${cause}`));
+    const { log, logTail } = result.error ?? {};
+    if (log && logTail && !result.known) {
+      lines.push(...logTail.split('\n').map((line) => `    | ${line}`), `    log: ${join(runFolder, log)}`);
+    }
+  }
+  return [...lines, `Report: ${join(runFolder, 'summary.md')}`, verdictLine(summary), ''].join('\n');
+}

@@ -1,0 +1,31 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Requirement } from '../catalogue/settings.js';
+import { StageError } from '../core/errors.js';
+import { type Environment, expandVariables, unsetVariable } from '../core/variables.js';
+import { findProgram } from '../execute/programs.js';
+
+/**
+ * Gives the reason to skip when something is not configured: a variable is unset, or a program is not on PATH.
+ * Throws when a path is configured but nothing is there, because a skip would hide that fault.
+ */
+export function reasonToSkip(requirements: readonly Requirement[], env: Environment): string | undefined {
+  let reason: string | undefined;
+  for (const { kind, name, here } of requirements) {
+    const unset = unsetVariable(kind === 'variable' ? `\${${name}}` : name, env);
+    if (unset) reason ??= `the variable ${unset} is not set`;
+    if (unset || kind === 'variable') continue;
+    const configured = expandVariables(name, env);
+    const isPath = kind === 'file' || /[\\/]/.test(configured);
+    const target = isPath ? resolve(here, configured) : configured;
+    if (kind === 'file' ? existsSync(target) : findProgram(target, env)) continue;
+    if (isPath || configured !== name) {
+      throw new StageError(
+        'requirement',
+        `the required ${kind} ${target} is missing; put it there, or correct "${name}"`,
+      );
+    }
+    reason ??= `the program ${name} is not on PATH`;
+  }
+  return reason;
+}

@@ -1,0 +1,40 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { onUserPath, toJson, writeAtomically } from '../io/files.js';
+import { refuseFolderWithContent } from '../io/folders.js';
+import { formatMetricsTable } from '../records/metrics-table.js';
+import { type ExperimentResult, FORMAT_VERSION, type Summary } from '../records/results.js';
+import { formatJunit } from '../report/junit.js';
+import { formatMarkdown } from '../report/markdown.js';
+
+const DEFAULT_PARENT = 'truthgate-runs';
+
+function defaultFolder(startedAt: string): string {
+  onUserPath(DEFAULT_PARENT, () => mkdirSync(DEFAULT_PARENT, { recursive: true }));
+  // Otherwise the first run would make every later one record a dirty checkout.
+  writeFileSync(join(DEFAULT_PARENT, '.gitignore'), '*\n');
+  return join(DEFAULT_PARENT, startedAt.replace(/[:.]/g, '-'));
+}
+
+/** Takes a new or empty folder for this run alone, and returns its absolute path. */
+export function claimRunFolder(requested: string | undefined, startedAt: string): string {
+  const folder = requested ?? defaultFolder(startedAt);
+  refuseFolderWithContent(folder);
+  onUserPath(folder, () => {
+    mkdirSync(folder, { recursive: true });
+    // Exclusive creation decides between two runs that found the folder empty at the same moment.
+    writeFileSync(join(folder, 'run.json'), toJson({ formatVersion: FORMAT_VERSION }), { flag: 'wx' });
+  });
+  return resolve(folder);
+}
+
+export function writeResult(runFolder: string, id: string, result: ExperimentResult): void {
+  writeAtomically(join(runFolder, id, 'metrics.tsv'), formatMetricsTable(result));
+  writeAtomically(join(runFolder, id, 'result.json'), toJson({ formatVersion: FORMAT_VERSION, id, ...result }));
+}
+
+export function writeSummaries(runFolder: string, summary: Summary): void {
+  writeAtomically(join(runFolder, 'summary.json'), toJson(summary), { durable: true });
+  writeAtomically(join(runFolder, 'summary.md'), formatMarkdown(summary));
+  writeAtomically(join(runFolder, 'junit.xml'), formatJunit(summary));
+}

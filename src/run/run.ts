@@ -1,0 +1,90 @@
+import { setMaxListeners } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import type { Plan, Trial } from '../catalogue/plan.js';
+import { InputError } from '../core/errors.js';
+import { toJson, writeAtomically } from '../io/files.js';
+import { type ExperimentResult, FORMAT_VERSION, type Summary } from '../records/results.js';
+import { describePrograms, describeRun } from './provenance.js';
+import { claimRunFolder, writeResult, writeSummaries } from './run-folder.js';
+import { schedule } from './scheduler.js';
+import { type Batch, TrialRun } from './trial.js';
+import { judgeRun } from './verdict.js';
+
+export type Progress = { id: string; stage: string } | { id: string; result: ExperimentResult };
+
+export interface RunOptions {
+  /** The run folder, which must be new or empty. Default: a new one under `truthgate-runs`. */
+  out?: string;
+  /** The most experiments to run side by side. Default: 1. */
+  jobs?: number;
+  /** Fails the run if any experiment is skipped. */
+  noSkips?: boolean;
+  /** Stops the run, which still returns a true summary. */
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}
+
+export interface Run {
+  folder: string;
+  summary: Summary;
+}
+
+/** How stale the summary of a killed run can be. Rewriting it after every trial would cost the square of their number. */
+const CHECKPOINT_MS = 5000;
+
+function unfinished({ seed }: Trial): ExperimentResult {
+  const error = { stage: 'setup', class: 'interrupted', message: 'the run had not finished this experiment' } as const;
+  return { status: 'error', error, seed, wallSeconds: 0, metrics: {}, gates: [], stages: [] };
+}
+
+/** Runs the trials of a plan into a run folder. */
+export async function runPlan(plan: Plan, options: RunOptions = {}): Promise<Run> {
+  const { jobs = 1, noSkips = false, signal = new AbortController().signal, onProgress } = options;
+  if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`jobs must be a whole number from 1, not ${jobs}`);
+  const startedAt = new Date().toISOString();
+  const startMs = performance.now();
+  // Before the run folder exists, which would make the checkout dirty.
+  const provenance = describeRun(plan, startedAt, { jobs, noSkips });
+  const folder = claimRunFolder(options.out, startedAt);
+  const finished = new Map<string, ExperimentResult>();
+
+  const save = (interrupted: boolean): Summary => {
+    const experiments = Object.fromEntries(
+      plan.trials.map((trial) => [trial.id, finished.get(trial.id) ?? unfinished(trial)]),
+    );
+    const verdict = judgeRun(Object.values(experiments), { interrupted, noSkips });
+    const wallSeconds = (performance.now() - startMs) / 1000;
+    const summary = { formatVersion: FORMAT_VERSION, ...verdict, interrupted, startedAt, wallSeconds, experiments };
+    writeSummaries(folder, summary);
+    writeAtomically(join(folder, 'run.json'), toJson({ ...provenance, programs: describePrograms(finished) }));
+    return summary;
+  };
+
+  // Until the last save the folder says "interrupted", which is what it must say if this process is killed.
+  save(true);
+  let savedCount = 0;
+  const checkpoints = setInterval(() => {
+    if (finished.size > savedCount) save(true);
+    savedCount = finished.size;
+  }, CHECKPOINT_MS);
+  setMaxListeners(0, signal);
+  const batch: Batch = {
+    runFolder: folder,
+    env: { ...process.env },
+    signal,
+    finished,
+    onStage: (id, stage) => onProgress?.({ id, stage }),
+  };
+  try {
+    await schedule(plan.trials, { jobs, cores: availableParallelism() }, signal, async (trial) => {
+      const result = await new TrialRun(trial, batch).run();
+      finished.set(trial.id, result);
+      writeResult(folder, trial.id, result);
+      onProgress?.({ id: trial.id, result });
+    });
+  } finally {
+    clearInterval(checkpoints);
+  }
+  return { folder, summary: save(signal.aborted) };
+}

@@ -1,0 +1,36 @@
+import type { Counts, Expectation, ExperimentResult, Summary } from '../records/results.js';
+
+type Evidence = Pick<ExperimentResult, 'error' | 'gates'>;
+
+/** An expectation excuses exactly the failure it names, and fails the experiment once that stops happening. */
+export function judgeExperiment(
+  { error, gates }: Evidence,
+  expected?: Expectation,
+): Pick<ExperimentResult, 'status' | 'known' | 'reason'> {
+  if (error) return { status: 'error', known: error.class === expected?.error ? expected : undefined };
+  const failing = gates.filter((gate) => !gate.passed);
+  if (!expected) return { status: failing.length > 0 ? 'failed' : 'passed' };
+
+  const stale = (what: string): string =>
+    `${what}, but is listed as a known failure (${expected.because}); update "expect"`;
+  if (expected.error) return { status: 'failed', reason: stale(`it no longer ends in the error "${expected.error}"`) };
+  const mended = expected.fail?.find((metric) => !failing.some((gate) => gate.metric === metric));
+  if (mended) return { status: 'failed', reason: stale(`${mended} does not fail a gate`) };
+  // A metric that was never reported is a different fault from the one that is known.
+  const allKnown = failing.every((gate) => gate.value !== undefined && expected.fail?.includes(gate.metric));
+  return { status: 'failed', known: allKnown ? expected : undefined };
+}
+
+export function judgeRun(
+  results: readonly ExperimentResult[],
+  { interrupted, noSkips }: { interrupted: boolean; noSkips: boolean },
+): Pick<Summary, 'status' | 'reason' | 'counts'> {
+  const counts: Counts = { passed: 0, failed: 0, error: 0, known: 0, skipped: 0 };
+  for (const { status, known } of results) counts[known ? 'known' : status]++;
+  if (interrupted) return { status: 'error', reason: 'interrupted', counts };
+  if (counts.error > 0) return { status: 'error', counts };
+  if (counts.failed > 0) return { status: 'failed', counts };
+  if (counts.skipped === results.length) return { status: 'failed', reason: 'nothing ran', counts };
+  if (counts.skipped > 0 && noSkips) return { status: 'failed', reason: 'skips are not allowed', counts };
+  return { status: 'passed', counts };
+}

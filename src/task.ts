@@ -1,0 +1,11 @@
+// The one entry for worker threads, and for the child process of a stage.
+import { parentPort } from 'node:worker_threads';
+import { serveTasks } from './execute/threads.js';
+import { kits } from './kits.js';
+
+if (parentPort) {
+  await serveTasks(kits, parentPort);
+} else {
+  const { serveStage } = await import('./execute/child-stage.js');
+  await serveStage(kits, process.argv[2]);
+}
