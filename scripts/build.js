@@ -21,8 +21,10 @@ async function bundle() {
     format: 'esm',
     platform: 'node',
     target: 'node20',
-    minifyWhitespace: true,
-    minifySyntax: true,
+    minify: !process.env.TRUTHGATE_READABLE_BUILD,
+    // The ES builds of libraries can be pruned, and start faster than their CommonJS ones.
+    mainFields: ['module', 'main'],
+    alias: { yaml: './node_modules/yaml/browser/index.js' },
     metafile: true,
     // Bundled CommonJS packages call require() for Node's own modules.
     banner: {

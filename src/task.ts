@@ -4,7 +4,7 @@ import { serveTasks } from './execute/threads.js';
 import { kits } from './kits.js';
 
 if (parentPort) {
-  await serveTasks(kits, parentPort);
+  serveTasks(kits, parentPort);
 } else {
   const { serveStage } = await import('./execute/child-stage.js');
   await serveStage(kits, process.argv[2]);

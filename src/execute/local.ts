@@ -8,7 +8,7 @@ export function taskEntry(): string {
   return packageFile('dist/task.js');
 }
 
-/** An executor for this machine. It starts no worker until a round has work for one. */
+/** An executor for this machine.  */
 export function localExecutor(sources: readonly TaskSource[], threads: number, signal?: AbortSignal): Executor {
-  return threads > 1 ? new ThreadExecutor(sources, taskEntry(), threads, signal) : inlineExecutor(sources, signal);
+  return threads > 1 ? new ThreadExecutor(sources, { workerFile: taskEntry(), threads, signal }) : inlineExecutor(sources, signal);
 }

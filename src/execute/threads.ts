@@ -25,7 +25,7 @@ async function attempt(sources: readonly TaskSource[], task: Task): Promise<Outc
 }
 
 /** The worker's side of `ThreadExecutor`. */
-export async function serveTasks(sources: readonly TaskSource[], port: MessagePort): Promise<void> {
+export function serveTasks(sources: readonly TaskSource[], port: MessagePort): void {
   let previous = Promise.resolve();
   port.on('message', (task: Task) => {
     previous = previous.then(async () => port.postMessage(await attempt(sources, task)));
@@ -33,51 +33,65 @@ export async function serveTasks(sources: readonly TaskSource[], port: MessagePo
   port.postMessage('ready');
 }
 
+export interface ThreadOptions {
+  workerFile: string;
+  threads: number;
+  signal?: AbortSignal;
+  /** Workers start once about this much work is in sight. */
+  worthwhileMs?: number;
+}
+
+/** A worker needs about this long to start and to compile the code it runs, and slows its neighbours meanwhile. */
+const WORTHWHILE_MS = 250;
+
 /**
  * Runs tasks on the calling thread and on `threads - 1` workers. The calling thread starts at once and workers join
  * as they come up, so a short job never waits for one. A pool library would leave the calling thread idle.
  */
 export class ThreadExecutor implements Executor {
   readonly #sources: readonly TaskSource[];
-  readonly #workerFile: string;
-  readonly #threads: number;
-  readonly #signal: AbortSignal | undefined;
+  readonly #options: ThreadOptions;
   readonly #helpers = new Set<Helper>();
+  #workedMs = 0;
+  /** A worker that cannot start means a broken installation, which running slowly would hide. */
+  #startFailure: unknown;
 
-  constructor(sources: readonly TaskSource[], workerFile: string, threads: number, signal?: AbortSignal) {
+  constructor(sources: readonly TaskSource[], options: ThreadOptions) {
     this.#sources = sources;
-    this.#workerFile = workerFile;
-    this.#threads = threads;
-    this.#signal = signal;
+    this.#options = options;
   }
 
   async *map<Output>(tasks: Iterable<Task<Output>>): AsyncIterable<Output> {
     const queue = [...tasks];
-    while (this.#helpers.size < Math.min(this.#threads, queue.length) - 1) this.#startHelper();
     const outcomes: (Promise<Outcome> | undefined)[] = [];
     const finished = new Set<number>();
-    const track = (outcome: Promise<Outcome>): Promise<Outcome> => {
-      const index = outcomes.push(outcome) - 1;
-      return outcome.finally(() => finished.add(index));
+    const startNext = (start: (task: Task) => Promise<Outcome>): Promise<Outcome> => {
+      const index = outcomes.length;
+      const outcome = start(queue[index]).finally(() => finished.add(index));
+      outcomes.push(outcome);
+      return outcome;
     };
+    let quickestMs = Infinity;
+    let ownTasks = 0;
     try {
       for (let index = 0; index < queue.length; index++) {
         while (!finished.has(index) && outcomes.length < queue.length) {
           await nextTurn();
-          this.#signal?.throwIfAborted();
-          const own = track(Promise.resolve(queue[outcomes.length]).then((task) => attempt(this.#sources, task)));
-          for (let depth = 1; depth <= TASKS_PER_WORKER; depth++) {
-            for (const helper of this.#helpers) {
-              if (!helper.ready || helper.pending.length >= depth || outcomes.length === queue.length) continue;
-              helper.worker.postMessage(queue[outcomes.length]);
-              void track(new Promise((resolve) => helper.pending.push(resolve)));
-            }
-          }
-          await own;
+          this.#throwIfStopped();
+          const left = queue.length - outcomes.length - 1;
+          // The first task of a round also pays for compiling, so it says little about the rest.
+          this.#recruit(left, ownTasks > 1 ? left * quickestMs : 0);
+          this.#handOut(left, startNext);
+          const startMs = performance.now();
+          await startNext((task) => attempt(this.#sources, task));
+          const tookMs = performance.now() - startMs;
+          this.#workedMs += tookMs;
+          quickestMs = Math.min(quickestMs, tookMs);
+          ownTasks++;
         }
         const outcome = (await outcomes[index]) as Outcome;
         outcomes[index] = undefined;
-        this.#signal?.throwIfAborted();
+        this.#throwIfStopped();
         if ('failure' in outcome) throw fromFailure(outcome.failure);
         yield outcome.output as Output;
       }
@@ -91,11 +105,38 @@ export class ThreadExecutor implements Executor {
     await Promise.all([...this.#helpers].map(({ worker }) => worker.terminate()));
   }
 
+  #throwIfStopped(): void {
+    this.#options.signal?.throwIfAborted();
+    if (this.#startFailure) throw this.#startFailure;
+  }
+
+  #recruit(tasksLeft: number, foreseenMs: number): void {
+    const { threads, worthwhileMs = WORTHWHILE_MS } = this.#options;
+    // Work already done only hints at more to come, so it counts for less.
+    if (this.#workedMs / 4 + foreseenMs < worthwhileMs) return;
+    while (this.#helpers.size < Math.min(threads - 1, tasksLeft)) this.#startHelper();
+  }
+
+  /** Gives every worker one task before any gets a second. */
+  #handOut(most: number, startNext: (start: (task: Task) => Promise<Outcome>) => unknown): void {
+    let left = most;
+    for (let depth = 1; depth <= TASKS_PER_WORKER; depth++) {
+      for (const { worker, ready, pending } of this.#helpers) {
+        if (!ready || pending.length >= depth || left-- <= 0) continue;
+        startNext((task) => {
+          worker.postMessage(task);
+          return new Promise((resolve) => pending.push(resolve));
+        });
+      }
+    }
+  }
+
   #startHelper(): void {
     // The host program's own flags, such as --input-type, need not suit a worker.
-    const helper: Helper = { worker: new Worker(this.#workerFile, { execArgv: [] }), ready: false, pending: [] };
+    const helper: Helper = { worker: new Worker(this.#options.workerFile, { execArgv: [] }), ready: false, pending: [] };
     const lose = (cause: unknown): void => {
       this.#helpers.delete(helper);
+      if (!helper.ready) this.#startFailure ??= cause;
       for (const resolve of helper.pending.splice(0)) resolve({ failure: toFailure(cause) });
     };
     helper.worker.on('message', (message: Outcome | 'ready') => {

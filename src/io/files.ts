@@ -1,5 +1,5 @@
 import { closeSync, fsyncSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
 import { isAbsolute, relative, sep } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { InputError } from '../core/errors.js';
@@ -45,7 +45,7 @@ export function shortPath(path: string, folder: string): string {
 
 /** A file that ships in this package, wherever that is installed. */
 export function packageFile(name: string): string {
-  return createRequire(import.meta.url).resolve(`#package/${name}`);
+  return fileURLToPath(import.meta.resolve(`#package/${name}`));
 }
 
 export function packageVersion(): string {

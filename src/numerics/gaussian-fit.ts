@@ -1,26 +1,39 @@
-import { type Box, type Gaussian, invert } from './geometry.js';
-import { allocate, type Floats, floats, kernels, withScratch } from './memory.js';
+import { type Box, type Gaussian, invert, type Matrix } from './geometry.js';
+import { allocate, type Floats, floats, type Ints, kernels, withScratch } from './memory.js';
+import type { Plane } from './plane.js';
 
 /** Weighted samples of a surface, laid out for the kernel. */
-export class Samples {
-  readonly x: Floats;
-  readonly y: Floats;
-  readonly value: Floats;
-  /** One over the sample's standard deviation. */
-  readonly weight: Floats;
-  /** After a fit, (value - model) * weight. */
-  readonly residual: Floats;
+export interface Samples {
+  /** Rows of `padded` floats: x, y, value, weight, and after a fit (value - model) * weight. */
+  rows: Floats;
+  padded: number;
+  /** The range of x and y, which includes the origin. */
+  extent: Box;
+}
 
-  constructor(count: number) {
-    const padded = Math.ceil(count / 4) * 4;
-    const rows = floats(5 * padded).fill(0);
-    const row = (index: number): Floats => rows.subarray(index * padded, (index + 1) * padded);
-    this.x = row(0);
-    this.y = row(1);
-    this.value = row(2);
-    this.weight = row(3);
-    this.residual = row(4);
-  }
+/** How pixels become samples: offsets from the pixel `origin` go through `matrix`, and values are divided by `unit`. */
+export interface Frame {
+  origin: number;
+  matrix: Matrix;
+  unit: number;
+}
+
+/** A sample with a spacing stands for that many pixels each way. */
+export function gatherSamples(values: Plane, sigmas: Plane, pixels: Ints, { origin, matrix: m, unit }: Frame, spacings: readonly number[] = []): Samples {
+  const padded = Math.ceil(pixels.length / 4) * 4;
+  const rows = floats(5 * padded + 4).fill(0);
+  const last = 5 * padded;
+  kernels.gatherSamples(values.data.byteOffset, sigmas.data.byteOffset, values.stride, pixels.byteOffset, pixels.length, origin,
+    m[0], m[1], m[2], m[3], unit, rows.byteOffset, padded, rows.byteOffset + 4 * last);
+  for (let index = 0; index < spacings.length; index++) rows[3 * padded + index] *= spacings[index];
+  return { rows, padded, extent: { x0: rows[last], y0: rows[last + 1], x1: rows[last + 2], y1: rows[last + 3] } };
+}
+
+/** The highest residual of the last fit that is above both `least` and `leastShare` of the value there. */
+export function highestResidual({ rows, padded }: Samples, least: number, leastShare: number): Omit<Gaussian, 'shape'> | undefined {
+  const index = kernels.highestResidual(rows.byteOffset, padded, rows.byteOffset + 16 * padded, least, leastShare);
+  if (index < 0) return undefined;
+  return { amplitude: rows[4 * padded + index] / rows[3 * padded + index], x: rows[index], y: rows[padded + index] };
 }
 
 export interface FitLimits {
@@ -55,10 +68,11 @@ export function fitGaussians(
   { centres, leastVariance, mostVariance }: FitLimits,
 ): Fit {
   return withScratch(() => {
-    const count = samples.x.length;
+    const count = samples.padded;
     const records = allocate(Float64Array, RECORD * guesses.length + 6);
     let size = 0;
-    for (const [index, { amplitude, x, y, shape, freeShape }] of guesses.entries()) {
+    for (let index = 0; index < guesses.length; index++) {
+ const { amplitude, x, y, shape, freeShape } = guesses[index];
       const { xx, xy, yy } = invert(shape);
       records.set([amplitude, x, y, xx, xy, yy, freeShape ? 6 : 3], RECORD * index);
       size += freeShape ? 6 : 3;
@@ -66,13 +80,13 @@ export function fitGaussians(
     const limits = RECORD * guesses.length;
     records.set([centres.x0, centres.x1, centres.y0, centres.y1, leastVariance, mostVariance], limits);
     const chiSquared = kernels.fitGaussians(
-      samples.x.byteOffset,
+      samples.rows.byteOffset,
       count,
       records.byteOffset,
       guesses.length,
       size,
       records.byteOffset + 8 * limits,
-      samples.residual.byteOffset,
+      samples.rows.byteOffset + 16 * count,
       floats(size * count).byteOffset,
       allocate(Float64Array, 2 * size * (size + 1) + limits).byteOffset,
     );

@@ -2,24 +2,10 @@ import { readFileSync } from 'node:fs';
 import { InputError } from '../core/errors.js';
 import { packageFile } from '../io/files.js';
 
-type KernelName =
-  | 'addGaussian'
-  | 'addScaled'
-  | 'blankConstantRuns'
-  | 'clipCells'
-  | 'decodeBigEndian'
-  | 'dilate'
-  | 'encodeBigEndian'
-  | 'fillNormal'
-  | 'findRuns'
-  | 'fitGaussians'
-  | 'flagAboveCells'
-  | 'heapBase'
-  | 'interpolateCells'
-  | 'medianAlong'
-  | 'scaleAndShift'
-  | 'standardise'
-  | 'sumCells';
+/** The exports of `kernels/index.ts`, whose types only AssemblyScript can read. */
+type KernelName = 'addGaussian' | 'addScaled' | 'blankConstantRuns' | 'clipCells' | 'copyRows' | 'countAbove' | 'decodeBigEndian' | 'dilate' | 'encodeBigEndian'
+  | 'fillNormal' | 'findRuns' | 'fitGaussians' | 'flagAboveCells' | 'flood' | 'floodingKeys' | 'gatherSamples' | 'heapBase' | 'highestResidual' | 'interpolateCells' | 'listPixels' | 'meanMoment' | 'medianAlong'
+  | 'scaleAndShift' | 'sortByLabel' | 'spreadLabels' | 'standardise' | 'sumCells';
 
 const PAGE_BYTES = 65_536;
 const MOST_PAGES = 65_536;
@@ -37,6 +23,7 @@ export const kernels = new WebAssembly.Instance(module, { env: { memory } }).exp
 
 /** Arrays that kernels can see. Their buffer type keeps ordinary arrays from being passed by mistake. */
 export type Floats = Float32Array<SharedArrayBuffer>;
+export type Ints = Int32Array<SharedArrayBuffer>;
 export type Bytes = Uint8Array<SharedArrayBuffer>;
 
 interface ArrayType<Array> {
@@ -63,6 +50,10 @@ export function allocate<Array>(type: ArrayType<Array>, length: number): Array {
 
 export function floats(length: number): Floats {
   return allocate(Float32Array<SharedArrayBuffer>, length);
+}
+
+export function ints(length: number): Ints {
+  return allocate(Int32Array<SharedArrayBuffer>, length);
 }
 
 export function bytes(length: number): Bytes {

@@ -12,7 +12,8 @@ export interface Plane {
 
 /** Its content is arbitrary unless `fill` is given. */
 export function createPlane(box: Box, fill?: number): Plane {
-  const [width, height] = [box.x1 - box.x0, box.y1 - box.y0];
+  const width = box.x1 - box.x0;
+  const height = box.y1 - box.y0;
   const stride = Math.ceil(width / 4) * 4;
   const data = floats(stride * height);
   return { box, width, height, stride, data: fill === undefined ? data : data.fill(fill) };
@@ -39,6 +40,19 @@ export function nearestValue(plane: Plane, x: number, y: number): number {
 
 export function addressOf(plane: Plane, x: number, y: number): number {
   return plane.data.byteOffset + 4 * indexOf(plane, x, y);
+}
+
+/** A copy of a box that lies within the plane. */
+export function cropPlane(source: Plane, box: Box): Plane {
+  const plane = createPlane(box);
+  kernels.copyRows(addressOf(source, box.x0, box.y0), source.stride, plane.data.byteOffset, plane.stride, plane.height);
+  return plane;
+}
+
+/** The two planes must have the same box. */
+export function subtractPlane(target: Plane, { data }: Plane): Plane {
+  kernels.addScaled(target.data.byteOffset, data.byteOffset, data.length, -1);
+  return target;
 }
 
 export function fillBox(plane: Plane, box: Box, value: number): void {

@@ -50,8 +50,8 @@ function toSource(parts: Component[]): Source {
   if (parts.length === 1) return { parts, whole: parts[0], summit: parts[0] };
   const volumes = parts.map(({ amplitude, shape }) => amplitude * gaussianArea(shape));
   const volume = volumes.reduce((sum, each) => sum + each);
-  const mean = (valueOf: (part: Component) => number): number =>
-    parts.reduce((sum, part, index) => sum + volumes[index] * valueOf(part), 0) / volume;
+  const mean = (quantity: (part: Component) => number): number =>
+    parts.reduce((sum, part, index) => sum + volumes[index] * quantity(part), 0) / volume;
   const [x, y] = [mean((part) => part.x), mean((part) => part.y)];
   const shape = {
     xx: mean((part) => part.shape.xx + (part.x - x) ** 2),

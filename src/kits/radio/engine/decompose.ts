@@ -4,7 +4,7 @@ import {
   type FitLimits,
   type Fitted,
   fitGaussians,
-  type Guess,
+  type Guess, highestResidual,
   type Samples,
 } from '../../../numerics/gaussian-fit.js';
 import { type Covariance, determinant, toAxes } from '../../../numerics/geometry.js';
@@ -48,8 +48,8 @@ export function decompose(problem: Problem, guesses: readonly Guess[]): Decompos
   const fit = (components: readonly Guess[]): Fit => fitGaussians(problem.samples, components, problem.limits);
   let best = fit(guesses);
   for (let extra = 0; extra < MOST_EXTRA_COMPONENTS; extra++) {
-    const missing = strongestResidual(problem);
-    const trial = missing && fit([...best.components, missing]);
+    const missing = highestResidual(problem.samples, problem.detectionSigma, LEAST_RESIDUAL_SHARE);
+    const trial = missing && fit([...best.components, { ...missing, shape: POINT, freeShape: true }]);
     if (!trial || gain(best, trial, problem) < problem.detectionSigma ** 2 / 2) break;
     best = trial;
   }
@@ -93,19 +93,6 @@ function gain(before: Fit, after: Fit, { pixelsPerBeam }: Problem): number {
 /** A broad component is significant at a lower peak. */
 function significance({ amplitude, shape }: Guess): number {
   return amplitude * Math.max(1, determinant(shape) ** 0.25);
-}
-
-function strongestResidual({ samples, detectionSigma }: Problem): Guess | undefined {
-  const { residual, weight, value, x, y } = samples;
-  let strongest = -1;
-  let amplitude = detectionSigma;
-  for (let index = 0; index < residual.length; index++) {
-    // The weight also counts the pixels that a thinned sample stands for, so it is divided out.
-    const excess = residual[index] / weight[index];
-    if (excess > amplitude && residual[index] > detectionSigma && excess > LEAST_RESIDUAL_SHARE * value[index])
-      [strongest, amplitude] = [index, excess];
-  }
-  return strongest < 0 ? undefined : { amplitude, x: x[strongest], y: y[strongest], shape: POINT, freeShape: true };
 }
 
 /** `localRms` is the noise at the component, in the units of the fit. */

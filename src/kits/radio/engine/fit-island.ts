@@ -1,17 +1,18 @@
-import { type Fitted, type Guess, Samples } from '../../../numerics/gaussian-fit.js';
+import { type Fitted, type Guess, gatherSamples } from '../../../numerics/gaussian-fit.js';
 import {
   applyMatrix,
-  type Box,
-  type Gaussian,
+  type Covariance, type Gaussian, growBox,
   invertMatrix,
   transform,
   whitening,
 } from '../../../numerics/geometry.js';
-import { withScratch } from '../../../numerics/memory.js';
+import { type Ints, withScratch } from '../../../numerics/memory.js';
+import { countAbove, joinPixels } from '../../../numerics/pixels.js';
+import type { Basin } from '../../../numerics/watershed.js';
 import { addGaussian, columnOf, nearestValue, type Plane, rowOf } from '../../../numerics/plane.js';
 import { fullWidths, gaussianArea } from '../model/beam.js';
 import { type Crowding, crowding, decompose } from './decompose.js';
-import type { Basin, Patch } from './patch.js';
+import type { Patch } from './patch.js';
 import type { Survey } from './survey.js';
 
 /** A Gaussian in pixels and Jy/beam. */
@@ -81,9 +82,10 @@ function peakPixels(group: readonly Basin[], { excess, rms }: Patch, { beam }: S
 }
 
 /** Every pixel near a peak, and of a large group only a lattice elsewhere, with each sample's spacing. */
-function thin(group: readonly Basin[], plane: Plane, beamPx: number): { pixels: number[]; spacings?: number[] } {
-  const all = group.length === 1 ? group[0].pixels : group.flatMap(({ pixels }) => pixels);
+function thin(group: readonly Basin[], plane: Plane, beam: Covariance): { pixels: Ints; spacings?: number[] } {
+  const all = group.length === 1 ? group[0].pixels : joinPixels(group.map(({ pixels }) => pixels));
   if (all.length <= MOST_SAMPLES) return { pixels: all };
+  const beamPx = fullWidths(beam).mean;
   const coarse = Math.ceil(Math.sqrt(all.length / MOST_SAMPLES));
   const fine = Math.max(1, Math.min(coarse, Math.floor(beamPx / 3)));
   const [pixels, spacings]: number[][] = [[], []];
@@ -97,7 +99,7 @@ function thin(group: readonly Basin[], plane: Plane, beamPx: number): { pixels: 
       spacings.push(spacing);
     }
   }
-  return { pixels, spacings };
+  return { pixels: joinPixels([pixels]), spacings };
 }
 
 function fitGroup(group: readonly Basin[], { excess, rms }: Patch, survey: Survey): GroupFit {
@@ -108,30 +110,14 @@ function fitGroup(group: readonly Basin[], { excess, rms }: Patch, survey: Surve
   const sigma = group.reduce((least, { peak }) => Math.min(least, rms.data[peak]), Infinity);
   const pixelsPerBeam = gaussianArea(beam);
 
-  const { pixels, spacings } = thin(group, excess, fullWidths(beam).mean);
-  const samples = new Samples(pixels.length);
-  const centres: Box = { x0: 0, y0: 0, x1: 0, y1: 0 };
-  for (let index = 0; index < pixels.length; index++) {
-    const pixel = pixels[index];
-    const dx = columnOf(excess, pixel) - originX;
-    const dy = rowOf(excess, pixel) - originY;
-    const x = toBeams[0] * dx + toBeams[1] * dy;
-    const y = toBeams[2] * dx + toBeams[3] * dy;
-    samples.x[index] = x;
-    samples.y[index] = y;
-    samples.value[index] = excess.data[pixel] / sigma;
-    samples.weight[index] = ((spacings?.[index] ?? 1) * sigma) / rms.data[pixel];
-    // One beam sigma of slack lets a source at an edge have its centre just beyond.
-    centres.x0 = Math.min(centres.x0, x - 1);
-    centres.x1 = Math.max(centres.x1, x + 1);
-    centres.y0 = Math.min(centres.y0, y - 1);
-    centres.y1 = Math.max(centres.y1, y + 1);
-  }
+  const { pixels, spacings } = thin(group, excess, beam);
+  const samples = gatherSamples(excess, rms, pixels, { origin: group[0].peak, matrix: toBeams, unit: sigma }, spacings);
+  // One beam sigma of slack lets a source at an edge have its centre just beyond.
+  const centres = growBox(samples.extent, 1);
 
   const guesses = group.map(({ peak, pixels: own }): Guess => {
     const [x, y] = applyMatrix(toBeams, columnOf(excess, peak) - originX, rowOf(excess, peak) - originY);
-    const half = excess.data[peak] / 2;
-    const aboveHalf = own.reduce((count, pixel) => count + Number(excess.data[pixel] > half), 0);
+    const aboveHalf = countAbove(own, excess, excess.data[peak] / 2);
     // A Gaussian is above half its peak over ln 2 of its area.
     const variance = Math.max(1, aboveHalf / (Math.LN2 * pixelsPerBeam));
     return {

@@ -1,6 +1,6 @@
 import type { Box } from '../../../numerics/geometry.js';
 import { withScratch } from '../../../numerics/memory.js';
-import { readWindow } from '../formats/fits-image.js';
+import { meanOver, rmsOver } from '../../../numerics/pixels.js';
 import { gaussianArea } from '../model/beam.js';
 import { Wcs } from '../model/wcs.js';
 import { associate, type Source } from './associate.js';
@@ -8,7 +8,7 @@ import { describe } from './describe.js';
 import { fitIsland, type Rejection } from './fit-island.js';
 import type { Island } from './islands.js';
 import type { NoiseMap } from './noise-map.js';
-import { cutPatch, type Patch } from './patch.js';
+import { cutPatch, type Patch, readScene } from './patch.js';
 import type { Survey } from './survey.js';
 
 export interface MeasureJob {
@@ -33,10 +33,10 @@ export function measureIslands({ survey, islands, window, noise }: MeasureJob): 
   const rejected: Measurements['rejected'] = [];
   let unfittedIslands = 0;
   withScratch(() => {
-    const image = readWindow(survey.raster, window);
+    const scene = readScene(survey, noise, window);
     for (const island of islands) {
       withScratch(() => {
-        const patch = cutPatch(image, noise, island, survey);
+        const patch = cutPatch(scene, island, survey);
         const before = islandFlux(patch, survey);
         const sources: Source[] = [];
         for (const group of fitIsland(patch, survey)) {
@@ -48,7 +48,7 @@ export function measureIslands({ survey, islands, window, noise }: MeasureJob): 
           ];
           rejected.push(...rejections.map((rejection) => ({ island: island.id, ...rejection })));
         }
-        const statistics = { ...before, ...residualOf(patch) };
+        const statistics = Object.assign(before, residualOf(patch));
         for (const source of sources) rows.add(source, island.id, sources.length > 1, statistics);
         if (sources.length === 0) unfittedIslands++;
       });
@@ -67,32 +67,24 @@ type IslandStatistics = Record<
   number
 >;
 
-function meanOver(pixels: readonly number[], values: Float32Array): number {
-  let sum = 0;
-  for (const pixel of pixels) sum += values[pixel];
-  return sum / pixels.length;
-}
-
 function islandFlux(
   { islandPixels, excess, rms, background }: Patch,
   { beam }: Survey,
 ): Omit<IslandStatistics, `residual${string}`> {
   // When the beam is smaller than a pixel, a point source's pixel already holds its whole flux.
   const beams = islandPixels.length / Math.max(1, gaussianArea(beam));
-  const meanRms = meanOver(islandPixels, rms.data);
+  const meanRms = meanOver(islandPixels, rms);
   return {
-    fluxJy: meanOver(islandPixels, excess.data) * beams,
+    fluxJy: meanOver(islandPixels, excess) * beams,
     fluxErrorJy: meanRms * Math.sqrt(beams),
     rms: meanRms,
-    background: meanOver(islandPixels, background.data),
+    background: meanOver(islandPixels, background),
   };
 }
 
 function residualOf({ islandPixels, excess }: Patch): Pick<IslandStatistics, 'residualRms' | 'residualMean'> {
-  const residualMean = meanOver(islandPixels, excess.data);
-  let squares = 0;
-  for (const pixel of islandPixels) squares += (excess.data[pixel] - residualMean) ** 2;
-  return { residualMean, residualRms: Math.sqrt(squares / islandPixels.length) };
+  const residualMean = meanOver(islandPixels, excess);
+  return { residualMean, residualRms: rmsOver(islandPixels, excess, residualMean) };
 }
 
 /** Collects rows in the order of `columns.ts`. */

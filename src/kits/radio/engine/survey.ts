@@ -17,6 +17,8 @@ export interface Survey {
   detectionSigma: number;
   islandSigma: number;
   leastIslandPixels: number;
+  /** How far beyond an island its fit reaches. */
+  marginPx: number;
 }
 
 const CELL_BEAMS = 4;
@@ -25,6 +27,8 @@ const WIDEST_BEAM_PX = 200;
 const DEFAULT_ISLAND_SIGMA = 3;
 /** A point source that just reaches 5 sigma covers half a beam above 3 sigma; a lone hot pixel does not. */
 const LEAST_ISLAND_BEAMS = 1 / 3;
+/** Fitting only the pixels above the threshold would make faint sources too wide and too bright. */
+const MARGIN_BEAMS = 0.6;
 
 export function planSurvey({ raster, wcs, beam: skyBeam }: RadioImage, parameters: FindParameters): Survey {
   const beam = toPixelShape(skyBeam, new Wcs(wcs).referenceScale);
@@ -45,6 +49,7 @@ export function planSurvey({ raster, wcs, beam: skyBeam }: RadioImage, parameter
     detectionSigma: parameters.detection_sigma,
     islandSigma: parameters.island_sigma ?? Math.min(DEFAULT_ISLAND_SIGMA, parameters.detection_sigma),
     leastIslandPixels: Math.floor(LEAST_ISLAND_BEAMS * gaussianArea(beam)),
+    marginPx: Math.ceil(MARGIN_BEAMS * mean),
   };
 }
 
