@@ -10,5 +10,7 @@ export function taskEntry(): string {
 
 /** An executor for this machine.  */
 export function localExecutor(sources: readonly TaskSource[], threads: number, signal?: AbortSignal): Executor {
-  return threads > 1 ? new ThreadExecutor(sources, { workerFile: taskEntry(), threads, signal }) : inlineExecutor(sources, signal);
+  return threads > 1
+    ? new ThreadExecutor(sources, { workerFile: taskEntry(), threads, signal })
+    : inlineExecutor(sources, signal);
 }

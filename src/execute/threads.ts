@@ -133,7 +133,11 @@ export class ThreadExecutor implements Executor {
 
   #startHelper(): void {
     // The host program's own flags, such as --input-type, need not suit a worker.
-    const helper: Helper = { worker: new Worker(this.#options.workerFile, { execArgv: [] }), ready: false, pending: [] };
+    const helper: Helper = {
+      worker: new Worker(this.#options.workerFile, { execArgv: [] }),
+      ready: false,
+      pending: [],
+    };
     const lose = (cause: unknown): void => {
       this.#helpers.delete(helper);
       if (!helper.ready) this.#startFailure ??= cause;

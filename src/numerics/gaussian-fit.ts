@@ -19,18 +19,42 @@ export interface Frame {
 }
 
 /** A sample with a spacing stands for that many pixels each way. */
-export function gatherSamples(values: Plane, sigmas: Plane, pixels: Ints, { origin, matrix: m, unit }: Frame, spacings: readonly number[] = []): Samples {
+export function gatherSamples(
+  values: Plane,
+  sigmas: Plane,
+  pixels: Ints,
+  { origin, matrix: m, unit }: Frame,
+  spacings: readonly number[] = [],
+): Samples {
   const padded = Math.ceil(pixels.length / 4) * 4;
   const rows = floats(5 * padded + 4).fill(0);
   const last = 5 * padded;
-  kernels.gatherSamples(values.data.byteOffset, sigmas.data.byteOffset, values.stride, pixels.byteOffset, pixels.length, origin,
-    m[0], m[1], m[2], m[3], unit, rows.byteOffset, padded, rows.byteOffset + 4 * last);
+  kernels.gatherSamples(
+    values.data.byteOffset,
+    sigmas.data.byteOffset,
+    values.stride,
+    pixels.byteOffset,
+    pixels.length,
+    origin,
+    m[0],
+    m[1],
+    m[2],
+    m[3],
+    unit,
+    rows.byteOffset,
+    padded,
+    rows.byteOffset + 4 * last,
+  );
   for (let index = 0; index < spacings.length; index++) rows[3 * padded + index] *= spacings[index];
   return { rows, padded, extent: { x0: rows[last], y0: rows[last + 1], x1: rows[last + 2], y1: rows[last + 3] } };
 }
 
 /** The highest residual of the last fit that is above both `least` and `leastShare` of the value there. */
-export function highestResidual({ rows, padded }: Samples, least: number, leastShare: number): Omit<Gaussian, 'shape'> | undefined {
+export function highestResidual(
+  { rows, padded }: Samples,
+  least: number,
+  leastShare: number,
+): Omit<Gaussian, 'shape'> | undefined {
   const index = kernels.highestResidual(rows.byteOffset, padded, rows.byteOffset + 16 * padded, least, leastShare);
   if (index < 0) return undefined;
   return { amplitude: rows[4 * padded + index] / rows[3 * padded + index], x: rows[index], y: rows[padded + index] };
@@ -72,7 +96,7 @@ export function fitGaussians(
     const records = allocate(Float64Array, RECORD * guesses.length + 6);
     let size = 0;
     for (let index = 0; index < guesses.length; index++) {
- const { amplitude, x, y, shape, freeShape } = guesses[index];
+      const { amplitude, x, y, shape, freeShape } = guesses[index];
       const { xx, xy, yy } = invert(shape);
       records.set([amplitude, x, y, xx, xy, yy, freeShape ? 6 : 3], RECORD * index);
       size += freeShape ? 6 : 3;

@@ -3,9 +3,34 @@ import { InputError } from '../core/errors.js';
 import { packageFile } from '../io/files.js';
 
 /** The exports of `kernels/index.ts`, whose types only AssemblyScript can read. */
-type KernelName = 'addGaussian' | 'addScaled' | 'blankConstantRuns' | 'clipCells' | 'copyRows' | 'countAbove' | 'decodeBigEndian' | 'dilate' | 'encodeBigEndian'
-  | 'fillNormal' | 'findRuns' | 'fitGaussians' | 'flagAboveCells' | 'flood' | 'floodingKeys' | 'gatherSamples' | 'heapBase' | 'highestResidual' | 'interpolateCells' | 'listPixels' | 'meanMoment' | 'medianAlong'
-  | 'scaleAndShift' | 'sortByLabel' | 'spreadLabels' | 'standardise' | 'sumCells';
+type KernelName =
+  | 'addGaussian'
+  | 'addScaled'
+  | 'blankConstantRuns'
+  | 'clipCells'
+  | 'copyRows'
+  | 'countAbove'
+  | 'decodeBigEndian'
+  | 'dilate'
+  | 'encodeBigEndian'
+  | 'fillNormal'
+  | 'findRuns'
+  | 'fitGaussians'
+  | 'flagAboveCells'
+  | 'flood'
+  | 'floodingKeys'
+  | 'gatherSamples'
+  | 'heapBase'
+  | 'highestResidual'
+  | 'interpolateCells'
+  | 'listPixels'
+  | 'meanMoment'
+  | 'medianAlong'
+  | 'scaleAndShift'
+  | 'sortByLabel'
+  | 'spreadLabels'
+  | 'standardise'
+  | 'sumCells';
 
 const PAGE_BYTES = 65_536;
 const MOST_PAGES = 65_536;

@@ -30,17 +30,36 @@ export function watershed(values: Plane, sigmas: Plane, pixels: Ints, rules: Bas
   const labels = ints(data.length).fill(-1).byteOffset;
   const peaks = ints(3 * count);
   const peakCount = kernels.flood(
-    data.byteOffset, sigmas.data.byteOffset, stride, keys.byteOffset, count, rules.leastPeak, rules.prominence,
-    labels, peaks.byteOffset, peaks.byteOffset + 4 * count, peaks.byteOffset + 8 * count,
+    data.byteOffset,
+    sigmas.data.byteOffset,
+    stride,
+    keys.byteOffset,
+    count,
+    rules.leastPeak,
+    rules.prominence,
+    labels,
+    peaks.byteOffset,
+    peaks.byteOffset + 4 * count,
+    peaks.byteOffset + 8 * count,
   );
   const grown = ints(data.length);
   grown.set(pixels);
-  const grownCount = kernels.spreadLabels(data.byteOffset, sigmas.data.byteOffset, stride, rules.marginCeiling, rules.marginPx, labels, grown.byteOffset, count);
+  const grownCount = kernels.spreadLabels(
+    data.byteOffset,
+    sigmas.data.byteOffset,
+    stride,
+    rules.marginCeiling,
+    rules.marginPx,
+    labels,
+    grown.byteOffset,
+    count,
+  );
 
   const sorted = ints(grownCount);
   const ends = ints(peakCount).fill(0);
   kernels.sortByLabel(labels, peakCount, grown.byteOffset, grownCount, sorted.byteOffset, ends.byteOffset);
   const basins: Basin[] = [];
-  for (let basin = 0; basin < peakCount; basin++) basins.push({ peak: peaks[basin], pixels: sorted.subarray(basin && ends[basin - 1], ends[basin]) });
+  for (let basin = 0; basin < peakCount; basin++)
+    basins.push({ peak: peaks[basin], pixels: sorted.subarray(basin && ends[basin - 1], ends[basin]) });
   return basins;
 }

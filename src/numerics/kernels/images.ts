@@ -112,6 +112,7 @@ export function interpolateCells(
 
 export function copyRows(source: usize, sourceStride: i32, target: usize, targetStride: i32, height: i32): void {
   for (let y = 0; y < height; y++) {
-    for (let x = 0; x < targetStride; x += 4) v128.store(floatAt(target, y * targetStride + x), v128.load(floatAt(source, y * sourceStride + x)));
+    for (let x = 0; x < targetStride; x += 4)
+      v128.store(floatAt(target, y * targetStride + x), v128.load(floatAt(source, y * sourceStride + x)));
   }
 }

@@ -38,7 +38,7 @@ export function readMetricsTable(text: string, path: string, readings: Readings)
 
   for (const { line, cells: written } of rows) {
     const where = `${path}:${line}`;
-    const cells = header ? written : written.filter((cell, index) => index !== 1 || !/^[=:]$/.test(cell));
+    const cells = header ? written : written.flatMap(withoutAssignment);
     if (cells.length < 2 || cells.slice(columns.length).some(Boolean)) {
       throw new InputError(`${where}: expected "name value" or "${columns.join(' ')}", but found "${cells.join(' ')}"`);
     }
@@ -71,6 +71,12 @@ export function readMetricsTable(text: string, path: string, readings: Readings)
       declaredAt: where,
     });
   }
+}
+
+/** `name = value` and `name=value` are the same as `name value`. */
+function withoutAssignment(cell: string, index: number, cells: readonly string[]): string[] {
+  if (cells.length === 1) return cell.split(/[=:](?=[^=:]*$)/);
+  return index === 1 && /^[=:]$/.test(cell) ? [] : [cell];
 }
 
 function parseSense(cell: string, where: string): Sense | undefined {

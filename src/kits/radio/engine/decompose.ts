@@ -4,7 +4,8 @@ import {
   type FitLimits,
   type Fitted,
   fitGaussians,
-  type Guess, highestResidual,
+  type Guess,
+  highestResidual,
   type Samples,
 } from '../../../numerics/gaussian-fit.js';
 import { type Covariance, determinant, toAxes } from '../../../numerics/geometry.js';

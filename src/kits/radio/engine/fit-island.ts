@@ -1,15 +1,17 @@
 import { type Fitted, type Guess, gatherSamples } from '../../../numerics/gaussian-fit.js';
 import {
   applyMatrix,
-  type Covariance, type Gaussian, growBox,
+  type Covariance,
+  type Gaussian,
+  growBox,
   invertMatrix,
   transform,
   whitening,
 } from '../../../numerics/geometry.js';
 import { type Ints, withScratch } from '../../../numerics/memory.js';
 import { countAbove, joinPixels } from '../../../numerics/pixels.js';
-import type { Basin } from '../../../numerics/watershed.js';
 import { addGaussian, columnOf, nearestValue, type Plane, rowOf } from '../../../numerics/plane.js';
+import type { Basin } from '../../../numerics/watershed.js';
 import { fullWidths, gaussianArea } from '../model/beam.js';
 import { type Crowding, crowding, decompose } from './decompose.js';
 import type { Patch } from './patch.js';

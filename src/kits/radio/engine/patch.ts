@@ -33,7 +33,11 @@ export function patchBox(islandBox: Box, { marginPx }: Survey): Box {
 
 export function readScene({ raster }: Survey, noise: NoiseMap, window: Box): Scene {
   const background = interpolateMesh(noise.background, window);
-  return { excess: subtractPlane(readWindow(raster, window), background), rms: interpolateMesh(noise.rms, window), background };
+  return {
+    excess: subtractPlane(readWindow(raster, window), background),
+    rms: interpolateMesh(noise.rms, window),
+    background,
+  };
 }
 
 export function cutPatch(scene: Scene, island: Island, survey: Survey): Patch {

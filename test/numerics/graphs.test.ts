@@ -1,0 +1,60 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { tileBox } from '../../src/numerics/geometry.js';
+import { matchOneToOne } from '../../src/numerics/matching.js';
+import { withScratch } from '../../src/numerics/memory.js';
+import { createPlane, cropPlane } from '../../src/numerics/plane.js';
+import { findRuns, labelRuns, mergeRuns } from '../../src/numerics/regions.js';
+
+const SIDE = 12;
+
+function floodFill(levels) {
+  const left = new Set([...levels.keys()].filter((pixel) => levels[pixel] >= 3));
+  const touch = (a, b) =>
+    Math.abs((a % SIDE) - (b % SIDE)) <= 1 && Math.abs(Math.floor(a / SIDE) - Math.floor(b / SIDE)) <= 1;
+  const regions = [];
+  for (const start of left) {
+    left.delete(start);
+    const region = [start];
+    for (const pixel of region)
+      for (const other of left) if (touch(pixel, other) && left.delete(other)) region.push(other);
+    regions.push({ pixelCount: region.length, seeded: region.some((pixel) => levels[pixel] >= 4) });
+  }
+  return regions;
+}
+
+test('regions joined from any tiles are those of a flood fill', () => {
+  const images = fc.array(fc.nat(4), { minLength: SIDE * SIDE, maxLength: SIDE * SIDE });
+  const lengths = fc.integer({ min: 1, max: SIDE });
+  fc.assert(
+    fc.property(images, lengths, lengths, (levels, width, height) =>
+      withScratch(() => {
+        const plane = createPlane({ x0: 0, y0: 0, x1: SIDE, y1: SIDE });
+        plane.data.set(levels);
+        const runs = mergeRuns(tileBox(plane.box, width, height).map((tile) => findRuns(cropPlane(plane, tile), 3, 4)));
+        expect(labelRuns(runs, () => true)).toMatchObject(floodFill(levels));
+      }),
+    ),
+  );
+});
+
+test('a matching is one to one, and as large as exhaustive search finds', () => {
+  const largest = ([first, ...rest]) =>
+    first
+      ? Math.max(
+          largest(rest),
+          1 + largest(rest.filter(({ left, right }) => left !== first.left && right !== first.right)),
+        )
+      : 0;
+  fc.assert(
+    fc.property(
+      fc.array(fc.record({ left: fc.nat(5), right: fc.nat(5), distance: fc.nat(99) }), { maxLength: 14, size: 'max' }),
+      (candidates) => {
+        const pairs = matchOneToOne(candidates);
+        for (const side of ['left', 'right']) expect(new Set(pairs.map((pair) => pair[side])).size).toBe(pairs.length);
+        expect(pairs).toHaveLength(largest(candidates));
+      },
+    ),
+    { numRuns: 500 },
+  );
+});
