@@ -15,9 +15,9 @@ export interface SourceFile {
   text: string;
 }
 
-interface ParsedFile extends SourceFile {
-  document: Document;
-  lines: LineCounter;
+interface ParsedFile {
+  path: string;
+  locate(keys: KeyPath): Place;
 }
 
 /** High enough for one anchor shared by every experiment, low enough to stop a file that expands without end. */
@@ -63,23 +63,22 @@ export class Located {
 
   /** Where the key or item stands. For one that is absent, where its nearest parent does. */
   place(): Place {
-    let node: unknown = this.#file.document.contents;
-    let offset = 0;
-    for (const key of this.#path) {
-      if (isAlias(node)) node = node.resolve(this.#file.document);
-      const pair = isMap(node) ? node.items.findLast((item) => String(item.key) === String(key)) : undefined;
-      const marker = pair?.key ?? (isSeq(node) ? node.items[Number(key)] : undefined);
-      if (!isNode(marker)) break;
-      offset = marker.range?.[0] ?? offset;
-      node = pair ? pair.value : marker;
-    }
-    return placeAt(this.#file, offset);
+    return this.#file.locate(this.#path);
   }
 }
 
-function placeAt({ name, lines }: ParsedFile, offset: number): Place {
-  const { line, col } = lines.linePos(offset);
-  return { file: name, line, column: col };
+function offsetOf(document: Document, keys: KeyPath): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const key of keys) {
+    if (isAlias(node)) node = node.resolve(document);
+    const pair = isMap(node) ? node.items.findLast((item) => String(item.key) === String(key)) : undefined;
+    const marker = pair?.key ?? (isSeq(node) ? node.items[Number(key)] : undefined);
+    if (!isNode(marker)) break;
+    offset = marker.range?.[0] ?? offset;
+    node = pair ? pair.value : marker;
+  }
+  return offset;
 }
 
 /** Gives nothing when the text is not YAML. Duplicate keys are reported, but do not stop the rest being checked. */
@@ -91,11 +90,15 @@ export function parseSource(source: SourceFile, report: (place: Place, message: 
     uniqueKeys: false,
     prettyErrors: false,
   });
-  const file = { ...source, document, lines };
+  const placeAt = (offset: number): Place => {
+    const { line, col } = lines.linePos(offset);
+    return { file: source.name, line, column: col };
+  };
+  const file: ParsedFile = { path: source.path, locate: (keys) => placeAt(offsetOf(document, keys)) };
   let readable = document.errors.length === 0;
   for (const error of document.errors) {
     const severalDocuments = error.code === 'MULTIPLE_DOCS' && 'a catalogue file holds one document; remove the "---"';
-    report(placeAt(file, error.pos[0]), severalDocuments || error.message);
+    report(placeAt(error.pos[0]), severalDocuments || error.message);
   }
   if (!readable) return undefined;
   visit(document, {
@@ -103,13 +106,13 @@ export function parseSource(source: SourceFile, report: (place: Place, message: 
       const [first] = map.items;
       if (map.items.length === 1 && first.value === null) {
         const message = `YAML reads {${first.key}} as a map; put the placeholder in quotes: "{${first.key}}"`;
-        report(placeAt(file, map.range?.[0] ?? 0), message);
+        report(placeAt(map.range?.[0] ?? 0), message);
         readable = false;
       }
       const firstLines = new Map<string, number>();
       for (const { key } of map.items) {
         if (!isNode(key)) continue;
-        const place = placeAt(file, key.range?.[0] ?? 0);
+        const place = placeAt(key.range?.[0] ?? 0);
         const firstLine = firstLines.get(String(key));
         if (firstLine) report(place, `duplicate key "${key}", first given on line ${firstLine}`);
         else if (isScalar(key) && typeof key.value !== 'symbol') firstLines.set(String(key), place.line);
@@ -117,14 +120,14 @@ export function parseSource(source: SourceFile, report: (place: Place, message: 
     },
     Alias(_, alias, ancestors) {
       if (!ancestors.some((node) => isNode(node) && node.anchor === alias.source)) return;
-      report(placeAt(file, alias.range?.[0] ?? 0), `*${alias.source} stands inside its own anchor`);
+      report(placeAt(alias.range?.[0] ?? 0), `*${alias.source} stands inside its own anchor`);
       readable = false;
     },
   });
   try {
     return readable ? new Located(document.toJS({ maxAliasCount: MOST_ALIASES }) ?? {}, file) : undefined;
   } catch (error) {
-    report(placeAt(file, 0), (error as Error).message);
+    report(placeAt(0), (error as Error).message);
     return undefined;
   }
 }

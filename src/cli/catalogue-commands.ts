@@ -1,10 +1,7 @@
 import { planCatalogue } from '../catalogue/load.js';
 import type { Plan } from '../catalogue/plan.js';
 import { type Kit, loadRegistry } from '../core/registry.js';
-import { shortPath } from '../io/files.js';
-import { formatForTerminal } from '../report/terminal.js';
-import { ProgressDisplay } from './progress.js';
-import { EXIT, formatColumns, interruptSignal, printResult } from './terminal.js';
+import { formatColumns, printResult } from './terminal.js';
 
 export interface CatalogueFlags {
   dir: string;
@@ -13,13 +10,7 @@ export interface CatalogueFlags {
   json?: boolean;
 }
 
-export interface RunFlags extends CatalogueFlags {
-  out?: string;
-  jobs: number;
-  skips: boolean;
-}
-
-async function plan(kits: readonly Kit[], ids: string[], { dir, label, seed }: CatalogueFlags): Promise<Plan> {
+export async function plan(kits: readonly Kit[], ids: string[], { dir, label, seed }: CatalogueFlags): Promise<Plan> {
   return planCatalogue(await loadRegistry(kits), { dir, ids, labels: label, seed });
 }
 
@@ -53,19 +44,4 @@ export async function check(kits: readonly Kit[], ids: string[], flags: Catalogu
     document,
     () => `No problems: ${count(trials.length, 'experiment')} in ${count(sources.length, 'file')}.\n`,
   );
-}
-
-export async function run(kits: readonly Kit[], ids: string[], flags: RunFlags): Promise<number> {
-  const [chosen, { runPlan }] = await Promise.all([plan(kits, ids, flags), import('../run/run.js')]);
-  const display = new ProgressDisplay(chosen.trials.length, process.stderr);
-  const { folder, summary } = await runPlan(chosen, {
-    out: flags.out,
-    jobs: flags.jobs,
-    noSkips: !flags.skips,
-    signal: interruptSignal(),
-    onProgress: (progress) => display.show(progress),
-  }).finally(() => display.close());
-  printResult(flags.json, { ...summary, folder }, () => formatForTerminal(summary, shortPath(folder, process.cwd())));
-  if (summary.interrupted) return EXIT.interrupted;
-  return summary.status === 'passed' ? EXIT.success : EXIT.failed;
 }

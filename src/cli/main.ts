@@ -2,7 +2,8 @@ import { Command, CommanderError } from 'commander';
 import { toFailure } from '../core/errors.js';
 import type { Kit } from '../core/registry.js';
 import { packageVersion } from '../io/files.js';
-import type { CatalogueFlags, RunFlags } from './catalogue-commands.js';
+import type { CatalogueFlags } from './catalogue-commands.js';
+import type { RunFlags } from './run-command.js';
 import { EXIT, printResult, wholeNumberFrom } from './terminal.js';
 
 /** Runs the command line and returns the exit code. Each command loads its code only when it is chosen. */
@@ -51,7 +52,7 @@ export async function main(kits: readonly Kit[], args: string[]): Promise<number
     .option('--seed <n>', 'replace the seed of every experiment', wholeNumberFrom(0))
     .option('--no-skips', 'fail if any experiment is skipped')
     .action(async (ids: string[], _, command: Command) => {
-      exitCode = await (await catalogueCommands()).run(kits, ids, command.optsWithGlobals<RunFlags>());
+      exitCode = await (await import('./run-command.js')).run(kits, ids, command.optsWithGlobals<RunFlags>());
     });
 
   try {

@@ -1,6 +1,6 @@
 import { arch, availableParallelism, hostname, platform, release, totalmem } from 'node:os';
 import type { Plan, Trial } from '../catalogue/plan.js';
-import { describeRevision } from '../git/checkout.js';
+import { describeRevision } from '../git/revision.js';
 import { packageVersion } from '../io/files.js';
 import { hashText } from '../io/hash.js';
 import { type ExperimentResult, FORMAT_VERSION } from '../records/results.js';

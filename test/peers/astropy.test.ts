@@ -24,8 +24,14 @@ const SKY_POSITIONS = `
 from astropy.io import fits
 from astropy.wcs import WCS
 from astropy.coordinates import SkyCoord
+def celestial(header):
+    # astropy refuses old spellings of "deg" once it has to drop axes.
+    for key in ("CUNIT1", "CUNIT2"):
+        if header.get(key, "").startswith("DEG"):
+            header[key] = "deg"
+    return WCS(header, naxis=2)
 def positions(path):
-    wcs = WCS(fits.getheader(path), naxis=2)
+    wcs = celestial(fits.getheader(path))
     world = wcs.wcs_pix2world(given["pixels"], 0)
     lon, lat = world[:, wcs.wcs.lng], world[:, wcs.wcs.lat]
     if wcs.wcs.lngtyp == "GLON":

@@ -63,7 +63,7 @@ export function readFitsTable(path: string): Table {
     nextOffset += Math.ceil(repeat * FIELD_BYTES[type]);
     return {
       name: header.text(`TTYPE${index + 1}`) ?? '',
-      unit: header.text(`TUNIT${index + 1}`),
+      unit: header.text(`TUNIT${index + 1}`) || undefined,
       form,
       type,
       repeat,
