@@ -17,7 +17,7 @@ export function onUserPath<Result>(path: string, operation: () => Result): Resul
 export function readText(path: string): string {
   const text = new TextDecoder().decode(onUserPath(path, () => readFileSync(path)));
   if (text.includes('\0')) throw new InputError(`${path}: not UTF-8 text; save it as UTF-8`);
-  return text;
+  return text.replace(/\r\n?/g, '\n');
 }
 
 /** Writes beside the target and renames, so that a reader never sees half a file. */

@@ -67,15 +67,20 @@ export function parseTextTable(text: string, isHeader: (cells: string[]) => bool
   return { above: [], rows: rowsOf(0, lines.length), decimalCommas: true };
 }
 
-/**
- * Reads a number as C, Fortran, Python or a spreadsheet writes it. A marker for "no value" gives NaN.
- * `where` is only called to word an error.
- */
-export function parseNumber(cell: string, where: () => string, decimalCommas = true): number {
+/** A number as C, Fortran or Python writes it. A marker for "no value" gives NaN, and other text nothing. */
+export function plainNumber(cell: string): number | undefined {
   const text = cell.trim().replace('\u2212', '-');
   if (/^[+-]?(\d+(\.\d*)?|\.\d+)([ed][+-]?\d+)?$/i.test(text)) return Number(text.replace(/d/i, 'e'));
   if (/^(|[+-]?nan|#?n\/?a|null|none|-+)$/i.test(text)) return Number.NaN;
   if (/^[+-]?inf(inity)?$/i.test(text)) return text.startsWith('-') ? -Infinity : Infinity;
+  return undefined;
+}
+
+/** Also reads a spreadsheet's decimal comma, and refuses other text. `where` is only called to word an error. */
+export function parseNumber(cell: string, where: () => string, decimalCommas = true): number {
+  const plain = plainNumber(cell);
+  if (plain !== undefined) return plain;
+  const text = cell.trim().replace('\u2212', '-');
   if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(text)) {
     throw new InputError(`${where()}: the comma in "${cell}" could mark decimals or thousands; write it with a point`);
   }

@@ -52,9 +52,12 @@ test.each([
 });
 
 test('JSON gives nested names, and neither drops a repeat nor accepts a torn file', () => {
-  const { metrics } = read(readMetricsJson, '{\n\t"a": {"b": 1e-3}, "c": NaN, "d": null, "e": "text", "f": true}');
+  const { metrics } = read(
+    readMetricsJson,
+    '{\n\t"a": {"b": 1e-3}, "c": NaN, "d": null, "e": "text", "f": true, "g": "2.5"}',
+  );
   const none = { unavailable: 'the program gave no number' };
-  expect(metrics).toEqual({ 'a.b': 0.001, c: none, d: none, f: 1 });
+  expect(metrics).toEqual({ 'a.b': 0.001, c: none, d: none, f: 1, g: 2.5 });
   expect(read(readMetricsJson, '{"metrics": {"a": 1}, "version": 2}').metrics).toEqual({ a: 1 });
   expect(() => read(readMetricsJson, '{"a": 1, "a": 2}')).toThrow('given twice');
   expect(() => read(readMetricsJson, '{"a": 1, "b": 2')).toThrow('not valid JSON');

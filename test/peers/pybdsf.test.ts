@@ -46,6 +46,12 @@ test('PyBDSF, gated through command, sees the simulated sky as we do and has the
     );
     expect(ours).toEqual(theirs);
   }
+  // PyBDSF's island flux sums the bounding box. Ours sums the island, which holds 1 - 3/SNR of a Gaussian.
+  const islandShares = readRows(product('ours', 'gaussians')).map(
+    (row) => row.Isl_Total_flux / row.Total_flux / (1 - (3 * row.Isl_rms) / row.Peak_flux),
+  );
+  expect(Math.abs(median(islandShares) - 1)).toBeLessThan(0.005);
+
   const theirs = readRows(product('pybdsf', 'gaussians'));
   const pairs = readRows(product('ours', 'gaussians'))
     .filter((row) => row.DC_Maj > 1.3 * row.DC_Min && row.DC_Min > 0)
@@ -61,7 +67,7 @@ test('PyBDSF, gated through command, sees the simulated sky as we do and has the
     'DC_PA',
     'Maj_img_plane',
     'PA_img_plane',
-    'Isl_Total_flux',
+
     'Peak_flux',
   ]) {
     expect(median(pairs.map(([ours, other]) => Math.abs(ours[column] / other[column] - 1))), column).toBeLessThan(0.02);

@@ -69,6 +69,7 @@ test.each([
   'My sources\n\ndec;ra;Total flux [mJy]\r\n60,0;1,0;2500\r\n;;\r\n',
   '\ufeff"RA (deg)","Dec (deg)","int_flux"\n"1","60","2.5"\n',
   '# made by a finder\n\n# Source_id, RA, DEC, Total_flux, S_Code\n   0,  1.0, 60.0, 2.5, S  \n',
+  'RA,DEC,Total_flux\n[deg],[deg],[mJy]\n1,60,2500\n',
   'RA   DEC   Total_flux\n1.0  60.0  2.5E+00\n',
   'RA\tDEC\tTotal_flux\n361\t60\t2.5\n',
 ])('%j scores like the clean table', async (found) => {
@@ -79,6 +80,7 @@ test.each([
   ['x,y\n1,2', 'no line names the columns RA and DEC'],
   ['RA,DEC\n1,2\n3', 'found.csv:3: this row has 1 values'],
   ['RA,DEC\n12:30:00,2', 'found.csv:2: RA: "12:30:00" is not a number'],
+  ['Name,RA,DEC\nA,1,2\nTotal,,', 'found.csv:3: this row has no position'],
   ['RA,DEC\n100,200', 'must be in degrees'],
   ['RA,DEC,Total_flux [K]\n1,2,3', 'cannot be converted'],
 ])('%j is refused', (found, message) => expect(score(found, TRUTH)).rejects.toThrow(message));

@@ -1,5 +1,6 @@
 import { isMap, isScalar, parseDocument, type YAMLMap } from 'yaml';
 import { InputError } from '../../../core/errors.js';
+import { plainNumber } from '../../../io/text-table.js';
 import type { Readings } from './readings.js';
 
 /**
@@ -17,9 +18,8 @@ export function readMetricsJson(text: string, path: string, readings: Readings):
       if (isMap(node)) read(node, `${name}.`);
       if (!isScalar(node)) continue;
       const { value } = node;
-      if (typeof value === 'number' || typeof value === 'boolean') readings.add(name, Number(value), path);
-      else if (value === null) readings.add(name, Number.NaN, path);
-      else if (/^(NaN|-?Infinity)$/.test(String(value))) readings.add(name, Number(value), path);
+      const number = typeof value === 'boolean' ? Number(value) : plainNumber(String(value));
+      if (number !== undefined) readings.add(name, number, path);
     }
   };
   const members = contents.items.flatMap(({ key, value }) =>

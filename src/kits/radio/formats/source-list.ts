@@ -1,6 +1,6 @@
 import { InputError } from '../../../core/errors.js';
 import { readText } from '../../../io/files.js';
-import { parseNumber, parseTextTable } from '../../../io/text-table.js';
+import { parseNumber, parseTextTable, type TextRow } from '../../../io/text-table.js';
 import { isFits } from './fits-file.js';
 import { type Column, readFitsTable, type Table } from './fits-table.js';
 import { readFrame } from './fits-wcs.js';
@@ -45,6 +45,18 @@ function readTextTable(path: string): Table {
     [NAMES.ra, NAMES.dec].every((names) => findColumn(cells.map(toColumn), names) >= 0);
   const { header, rows, decimalCommas } = parseTextTable(readText(path), isHeader);
   if (!header) throw new InputError(`${path}: no line names the columns RA and DEC; add a header line`);
+  const columns = header.map(toColumn);
+  const position = ({ cells }: TextRow): string[] =>
+    [NAMES.ra, NAMES.dec].map((names) => cells[findColumn(columns, names)] ?? '');
+  const unbracketed = (cell: string): string => cell.replace(/^[[(]|[\])]$/g, '');
+  if (rows.length > 0 && position(rows[0]).every((cell) => degreesPer(unbracketed(cell)))) {
+    for (const [index, unit] of rows[0].cells.slice(0, columns.length).entries())
+      columns[index].unit ??= unbracketed(unit).replace(/^-+$/, '');
+    rows.shift();
+  }
+  const stray = rows.find((row) => position(row).every((cell) => cell === ''));
+  if (stray)
+    throw new InputError(`${path}:${stray.line}: this row has no position; remove it, or write NaN if it is a source`);
   const width = header.findLastIndex(Boolean) + 1;
   const ragged = rows.find(({ cells }) => cells.length < width || cells.slice(header.length).some(Boolean));
   if (ragged)
@@ -52,7 +64,7 @@ function readTextTable(path: string): Table {
       `${path}:${ragged.line}: this row has ${ragged.cells.length} values, but the header names ${width}`,
     );
   return {
-    columns: header.map(toColumn),
+    columns,
     rowCount: rows.length,
     numbers: (column) =>
       Float64Array.from(rows, ({ line, cells }) =>
