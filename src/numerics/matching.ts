@@ -1,52 +1,44 @@
 export interface Candidate {
   left: number;
   right: number;
-  distance: number;
+  /** Positive. */
+  worth: number;
 }
 
-/**
- * Pairs items one to one. The nearest candidates pair first; pairs are then rearranged wherever that makes room
- * for one more, so no matching is larger.
- */
-export function matchOneToOne(candidates: readonly Candidate[]): Candidate[] {
-  const byLeft = new Map<number, Candidate>();
-  const byRight = new Map<number, Candidate>();
-  const options = new Map<number, Candidate[]>();
-  const pair = (candidate: Candidate): void => {
-    byLeft.set(candidate.left, candidate);
-    byRight.set(candidate.right, candidate);
-  };
-  for (const candidate of candidates.toSorted(
-    (a, b) => a.distance - b.distance || a.left - b.left || a.right - b.right,
-  )) {
-    options.get(candidate.left)?.push(candidate) ?? options.set(candidate.left, [candidate]);
-    if (!byLeft.has(candidate.left) && !byRight.has(candidate.right)) pair(candidate);
-  }
+/** A chain of moves: `taken` is paired, which displaces the left item that held its right, and so on back. */
+interface Move<Pair> {
+  taken: Pair;
+  before?: Move<Pair>;
+  gain: number;
+}
 
-  // What a failed search reached can never lead to a free item, so no later search enters it.
-  const exhausted = new Set<number>();
-  const makeRoom = (start: number): void => {
-    const reachedBy = new Map<number, Candidate>();
-    const queue = [start];
-    for (const left of queue) {
-      for (const candidate of options.get(left) ?? []) {
-        if (reachedBy.has(candidate.right) || exhausted.has(candidate.right)) continue;
-        reachedBy.set(candidate.right, candidate);
-        const holder = byRight.get(candidate.right);
-        if (holder) {
-          queue.push(holder.left);
-          continue;
-        }
-        for (let link: Candidate | undefined = candidate; link; ) {
-          const released = byLeft.get(link.left);
-          pair(link);
-          link = released && reachedBy.get(released.right);
-        }
-        return;
+/** Smaller gains are rounding, and following them could go round in a circle. */
+const LEAST_GAIN = 1e-12;
+
+/** The one-to-one pairs of greatest total worth. Left items join one at a time, each by the chain that gains most. */
+export function matchOneToOne<Pair extends Candidate>(candidates: readonly Pair[]): Pair[] {
+  const options = new Map<number, Pair[]>();
+  for (const candidate of candidates)
+    options.get(candidate.left)?.push(candidate) ?? options.set(candidate.left, [candidate]);
+  const holders = new Map<number, Pair>();
+
+  for (const newcomer of options.keys()) {
+    let best: Move<Pair> | undefined;
+    const gains = new Map<number, number>();
+    const queue: { left: number; before?: Move<Pair> }[] = [{ left: newcomer }];
+    for (const { left, before } of queue) {
+      for (const taken of options.get(left) ?? []) {
+        const reach = (before?.gain ?? 0) + taken.worth;
+        // The earlier pairs were the best possible, so a displaced item can at most win back what it loses.
+        if (reach <= (best?.gain ?? 0) || reach <= (gains.get(taken.right) ?? 0) + LEAST_GAIN) continue;
+        gains.set(taken.right, reach);
+        const holder = holders.get(taken.right);
+        const move = { taken, before, gain: reach - (holder?.worth ?? 0) };
+        if (move.gain > (best?.gain ?? 0)) best = move;
+        if (holder) queue.push({ left: holder.left, before: move });
       }
     }
-    for (const right of reachedBy.keys()) exhausted.add(right);
-  };
-  for (const left of options.keys()) if (!byLeft.has(left)) makeRoom(left);
-  return [...byLeft.values()].sort((a, b) => a.left - b.left);
+    for (let move = best; move; move = move.before) holders.set(move.taken.right, move.taken);
+  }
+  return [...holders.values()].sort((a, b) => a.left - b.left);
 }

@@ -7,6 +7,7 @@ type KernelName =
   | 'addGaussian'
   | 'addScaled'
   | 'blankConstantRuns'
+  | 'bridgeGaps'
   | 'clipCells'
   | 'copyRows'
   | 'countAbove'

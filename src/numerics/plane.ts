@@ -1,5 +1,5 @@
 import { type Box, boxArea, type Gaussian, gaussianBox, intersectBoxes, invert } from './geometry.js';
-import { type Floats, floats, kernels } from './memory.js';
+import { type Floats, floats, kernels, withScratch } from './memory.js';
 
 /** The pixels of a box of some larger image. Rows are padded to a multiple of 4 floats. */
 export interface Plane {
@@ -42,10 +42,32 @@ export function addressOf(plane: Plane, x: number, y: number): number {
   return plane.data.byteOffset + 4 * indexOf(plane, x, y);
 }
 
+function copyInto(target: Plane, source: Plane): Plane {
+  const { box, data, stride, height } = target;
+  kernels.copyRows(addressOf(source, box.x0, box.y0), source.stride, data.byteOffset, stride, height);
+  return target;
+}
+
 /** A copy of a box that lies within the plane. */
 export function cropPlane(source: Plane, box: Box): Plane {
+  return copyInto(createPlane(box), source);
+}
+
+/** A copy of `box` with gaps of up to `longestPx` blanks bridged. The source must reach that far beyond the box. */
+export function bridgeGaps(source: Plane, box: Box, longestPx: number): Plane {
   const plane = createPlane(box);
-  kernels.copyRows(addressOf(source, box.x0, box.y0), source.stride, plane.data.byteOffset, plane.stride, plane.height);
+  withScratch(() => {
+    const bridged = cropPlane(source, source.box);
+    kernels.bridgeGaps(
+      source.data.byteOffset,
+      bridged.data.byteOffset,
+      source.width,
+      source.height,
+      source.stride,
+      longestPx,
+    );
+    copyInto(plane, bridged);
+  });
   return plane;
 }
 
@@ -121,9 +143,15 @@ export function scaleAndShiftColumns(plane: Plane, factors: Floats, offsets: Flo
   }
 }
 
-/** Turns the image into deviations from `centres` in units of `widths`, and blanks the widths where it is blank. */
-export function standardise(image: Plane, centres: Plane, widths: Plane): void {
-  kernels.standardise(image.data.byteOffset, centres.data.byteOffset, widths.data.byteOffset, image.data.length);
+/** Turns the image into deviations from `centres` in units of `widths`, then blanks the widths where `blanks` is NaN. */
+export function standardise(image: Plane, centres: Plane, widths: Plane, blanks: Plane): void {
+  kernels.standardise(
+    image.data.byteOffset,
+    centres.data.byteOffset,
+    widths.data.byteOffset,
+    blanks.data.byteOffset,
+    image.data.length,
+  );
 }
 
 /** Independent standard normal values that depend only on the keys and on each pixel's coordinates. */

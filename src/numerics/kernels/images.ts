@@ -19,13 +19,16 @@ export function scaleAndShift(target: usize, factors: usize, offsets: usize, cou
   }
 }
 
-/** image = (image - centres) / widths. Widths become NaN wherever the image is. */
-export function standardise(image: usize, centres: usize, widths: usize, count: i32): void {
+/** image = (image - centres) / widths. Widths then become NaN wherever `blanks` is. */
+export function standardise(image: usize, centres: usize, widths: usize, blanks: usize, count: i32): void {
   for (let i = 0; i < count; i += 4) {
-    const excess = f32x4.sub(v128.load(floatAt(image, i)), v128.load(floatAt(centres, i)));
-    const width = f32x4.add(v128.load(floatAt(widths, i)), f32x4.sub(excess, excess));
-    v128.store(floatAt(widths, i), width);
-    v128.store(floatAt(image, i), f32x4.div(excess, width));
+    const width = v128.load(floatAt(widths, i));
+    const blank = v128.load(floatAt(blanks, i));
+    v128.store(
+      floatAt(image, i),
+      f32x4.div(f32x4.sub(v128.load(floatAt(image, i)), v128.load(floatAt(centres, i))), width),
+    );
+    v128.store(floatAt(widths, i), f32x4.add(width, f32x4.sub(blank, blank)));
   }
 }
 

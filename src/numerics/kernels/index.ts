@@ -3,6 +3,7 @@ export { flood, floodingKeys, listPixels, sortByLabel, spreadLabels } from './ba
 export { blankConstantRuns, decodeBigEndian, encodeBigEndian } from './bytes';
 export { clipCells, medianAlong, sumCells } from './cells';
 export { fitGaussians } from './fit';
+export { bridgeGaps } from './gaps';
 export { addGaussian, addScaled, copyRows, interpolateCells, scaleAndShift, standardise } from './images';
 export { dilate, findRuns, flagAboveCells } from './masks';
 export { fillNormal } from './noise';

@@ -5,14 +5,17 @@ function valueOfPixel(plane: usize, pixels: usize, index: i32): f32 {
   return load<f32>(floatAt(plane, load<i32>(floatAt(pixels, index))));
 }
 
-/** The mean of (value - centre), or of its square. */
+/** The mean of (value - centre), or of its square, leaving out NaN. */
 export function meanMoment(plane: usize, pixels: usize, count: i32, centre: f64, squared: bool): f64 {
   let sum: f64 = 0;
+  let valid = 0;
   for (let index = 0; index < count; index++) {
     const deviation = valueOfPixel(plane, pixels, index) - centre;
+    if (isNaN(deviation)) continue;
+    valid++;
     sum += squared ? deviation * deviation : deviation;
   }
-  return sum / count;
+  return sum / valid;
 }
 
 export function countAbove(plane: usize, pixels: usize, count: i32, threshold: f32): i32 {
@@ -22,7 +25,8 @@ export function countAbove(plane: usize, pixels: usize, count: i32, threshold: f
 }
 
 /**
- * Fills the four rows of samples that `fitGaussians` takes, each `padded` long. Offsets from the pixel `origin` go
+ * Fills the four rows of samples that `fitGaussians` takes, each `padded` long and 0 for a blank.
+ * Offsets from the pixel `origin` go
  * through the matrix m, and values are in units of `unit`. `extent` gets the least x, y and the most x, y as f32.
  */
 export function gatherSamples(
@@ -48,6 +52,7 @@ export function gatherSamples(
     const dy = (pixel / stride - origin / stride) as f32;
     const x = m0 * dx + m1 * dy;
     const y = m2 * dx + m3 * dy;
+    if (isNaN(load<f32>(floatAt(values, pixel)))) continue;
     store<f32>(floatAt(samples, index), x);
     store<f32>(floatAt(samples, padded + index), y);
     store<f32>(floatAt(samples, 2 * padded + index), load<f32>(floatAt(values, pixel)) / unit);

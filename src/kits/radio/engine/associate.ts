@@ -1,7 +1,7 @@
 import { DisjointSets } from '../../../numerics/disjoint-sets.js';
 import { type Gaussian, invert, quadraticForm } from '../../../numerics/geometry.js';
 import { gaussianArea } from '../model/beam.js';
-import type { Component } from './fit-island.js';
+import type { Component } from './group.js';
 
 /** Components that are one peak of the image, and the single Gaussian that stands for them. */
 export interface Source {

@@ -29,11 +29,12 @@ export interface Crowding {
 
 export interface Decomposition {
   components: Fitted[];
-  /** Too faint to keep once the others were fitted. */
+  /** Not significant once the others were fitted. */
   dropped: Fitted[];
 }
 
 const MOST_EXTRA_COMPONENTS = 4;
+const HOPELESS_SIGMAS = 1;
 /** A real beam is only Gaussian to a few percent, so a smaller residual beside a bright source is not another source. */
 const LEAST_RESIDUAL_SHARE = 0.05;
 /** Noise makes 0.6% of point sources this much larger than the beam. */
@@ -56,34 +57,48 @@ export function decompose(problem: Problem, guesses: readonly Guess[]): Decompos
   }
 
   const dropped: Fitted[] = [];
-  while (best.components.length > 1) {
-    const faintest = best.components.reduce((a, b) => (significance(b) < significance(a) ? b : a));
-    if (significance(faintest) >= problem.islandSigma) break;
-    dropped.push(faintest);
-    best = fit(best.components.filter((component) => component !== faintest));
-  }
-
-  // One at a time, because fixing one shape of a blend can show that its neighbour's is significant after all.
-  for (;;) {
-    const doubtful = best.components.filter((component) => component.freeShape && !isResolved(component, problem));
-    if (doubtful.length === 0) break;
-    const smallest = doubtful.reduce((a, b) => (determinant(b.shape) < determinant(a.shape) ? b : a));
-    best = fit(
-      best.components.map((component) =>
-        component === smallest ? { ...component, shape: POINT, freeShape: false } : component,
-      ),
-    );
-  }
+  best = simplify(best, problem, dropped);
 
   for (let index = best.components.length - 1; index >= 0; index--) {
     const pair = asPair(best.components[index], problem);
     const trial = pair && fit([...best.components.slice(0, index), ...pair, ...best.components.slice(index + 1)]);
-    const bothDetected = trial?.components
-      .slice(index, index + 2)
-      .every(({ amplitude }) => amplitude >= problem.detectionSigma);
-    if (trial && bothDetected && gain(best, trial, problem) > PAIR_CHI_SQUARED) best = trial;
+    if (!trial || gain(best, trial, problem) <= PAIR_CHI_SQUARED) continue;
+    const needed = (other: number): number =>
+      other === index || other === index + 1 ? problem.detectionSigma : problem.islandSigma;
+    if (trial.components.every((component, other) => significance(component, problem) >= needed(other))) best = trial;
   }
   return { components: best.components, dropped };
+}
+
+/**
+ * Takes away, one at a time, what the data do not support: a component, or its freedom of shape. Each step sharpens
+ * the errors of the others, which may then turn out to be significant.
+ */
+function simplify(start: Fit, problem: Problem, dropped: Fitted[]): Fit {
+  let best = start;
+  while (best.components.length > 0) {
+    const { components } = best;
+    const weakest = components.reduce((a, b) => (significance(b, problem) < significance(a, problem) ? b : a));
+    const doubtful = components.filter((component) => component.freeShape && !isResolved(component, problem));
+    // While shapes are in doubt, errors are too wide to judge by. And a lone component was detected as an island.
+    const needed = doubtful.length > 0 || components.length === 1 ? HOPELESS_SIGMAS : problem.islandSigma;
+    let next: Guess[];
+    if (significance(weakest, problem) < needed && (components.length > 1 || doubtful.length === 0)) {
+      dropped.push(weakest);
+      next = components
+        .filter((component) => component !== weakest)
+        .map((component) => ({ ...component, freeShape: true }));
+    } else if (doubtful.length > 0) {
+      const smallest = doubtful.reduce((a, b) => (determinant(b.shape) < determinant(a.shape) ? b : a));
+      next = components.map((component) =>
+        component === smallest ? { ...component, shape: POINT, freeShape: false } : component,
+      );
+    } else {
+      break;
+    }
+    best = fitGaussians(problem.samples, next, problem.limits);
+  }
+  return best;
 }
 
 /** The fall in chi-squared. Correlated noise has about one independent sample in 2/3 of a beam at these scales. */
@@ -91,9 +106,10 @@ function gain(before: Fit, after: Fit, { pixelsPerBeam }: Problem): number {
   return (before.chiSquared - after.chiSquared) / Math.max(1, (2 / 3) * pixelsPerBeam);
 }
 
-/** A broad component is significant at a lower peak. */
-function significance({ amplitude, shape }: Guess): number {
-  return amplitude * Math.max(1, determinant(shape) ** 0.25);
+/** A broad component is significant at a lower peak. One that the samples hardly constrain is not, however bright. */
+function significance(component: Fitted, { pixelsPerBeam }: Problem): number {
+  const { amplitude, shape } = component;
+  return (amplitude * Math.max(1, determinant(shape) ** 0.25)) / crowding(component, pixelsPerBeam).amplitude;
 }
 
 /** `localRms` is the noise at the component, in the units of the fit. */

@@ -3,7 +3,7 @@ import { type Covariance, fromAxes, quadraticForm, toAxes, transform } from '../
 import { type Beam, gaussianArea, toEllipse } from '../model/beam.js';
 import { RADIAN_DEG } from '../model/sphere.js';
 import type { Wcs } from '../model/wcs.js';
-import type { Component } from './fit-island.js';
+import type { Component } from './group.js';
 import { relativeErrors } from './uncertainty.js';
 
 export interface Description {

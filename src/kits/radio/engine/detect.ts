@@ -3,9 +3,10 @@ import { withScratch } from '../../../numerics/memory.js';
 import { interpolateMesh } from '../../../numerics/mesh.js';
 import { standardise } from '../../../numerics/plane.js';
 import { findRuns, labelRuns, mergeRuns, RUN_LENGTH, type Runs } from '../../../numerics/regions.js';
-import { type Raster, readWindow, writeRows, writeWindow } from '../formats/fits-image.js';
+import { type Raster, writeRows, writeWindow } from '../formats/fits-image.js';
 import type { NoiseMap } from './noise-map.js';
 import type { Survey } from './survey.js';
+import { readSearchWindow } from './window.js';
 
 export interface DetectJob {
   survey: Survey;
@@ -17,14 +18,14 @@ export interface DetectJob {
 /** Writes the tile of the RMS map, and returns the runs of every region that is, or may continue into, an island. */
 export function detectTile({ survey, tile, noise, rmsImage }: DetectJob): Runs {
   return withScratch(() => {
-    const image = readWindow(survey.raster, tile);
+    const { image, bridged } = readSearchWindow(survey, tile);
     const rms = interpolateMesh(noise.rms, tile);
-    standardise(image, interpolateMesh(noise.background, tile), rms);
+    standardise(bridged, interpolateMesh(noise.background, tile), rms, image);
     writeWindow(rmsImage, rms);
     const touchesEdge = ({ x0, y0, x1, y1 }: Box): boolean =>
       x0 === tile.x0 || y0 === tile.y0 || x1 === tile.x1 || y1 === tile.y1;
     const regions = labelRuns(
-      findRuns(image, survey.islandSigma, survey.detectionSigma),
+      findRuns(bridged, survey.islandSigma, survey.detectionSigma),
       ({ seeded, box }) => seeded || touchesEdge(box),
     );
     return mergeRuns(regions.map(({ runs }) => runs));

@@ -1,57 +1,59 @@
-import { type Fitted, type Guess, gatherSamples } from '../../../numerics/gaussian-fit.js';
-import {
-  applyMatrix,
-  type Covariance,
-  type Gaussian,
-  growBox,
-  invertMatrix,
-  transform,
-  whitening,
-} from '../../../numerics/geometry.js';
-import { type Ints, withScratch } from '../../../numerics/memory.js';
-import { countAbove, joinPixels } from '../../../numerics/pixels.js';
-import { addGaussian, columnOf, nearestValue, type Plane, rowOf } from '../../../numerics/plane.js';
+import type { Gaussian } from '../../../numerics/geometry.js';
+import { countAbove } from '../../../numerics/pixels.js';
+import { addGaussian, columnOf, type Plane, rowOf } from '../../../numerics/plane.js';
 import type { Basin } from '../../../numerics/watershed.js';
 import { fullWidths, gaussianArea } from '../model/beam.js';
-import { type Crowding, crowding, decompose } from './decompose.js';
+import { Group, type GroupFit } from './group.js';
 import type { Patch } from './patch.js';
 import type { Survey } from './survey.js';
 
-/** A Gaussian in pixels and Jy/beam. */
-export interface Component extends Gaussian {
-  resolved: boolean;
-  rms: number;
-  crowding: Crowding;
-}
-
-export interface Rejection {
-  x: number;
-  y: number;
-  reason: string;
-}
-
-export interface GroupFit {
-  components: Component[];
-  rejected: Rejection[];
-}
-
-/** With these two limits, the work for an island grows only in step with its peaks. */
+/** With this limit, the work for an island grows only in step with its peaks. */
 const MOST_PEAKS_TOGETHER = 8;
-const MOST_SAMPLES = 4096;
-/** Half the beam's width. Real beams are not always what the header says. */
-const LEAST_VARIANCE = 0.25;
+/** Each sweep shrinks several times what one group gets wrong about its neighbours' wings. */
+const REFINING_SWEEPS = 3;
 /** Below this width a source lights one pixel, which cannot fix a position and a peak together. */
 const LEAST_FITTED_BEAM_PX = 1;
 
-/** Fits the island's peaks, a few neighbours at a time, and subtracts the components from the patch. */
+/** Fits the island's peaks, a few neighbours at a time, and leaves the residual in the patch. */
 export function fitIsland(patch: Patch, survey: Survey): GroupFit[] {
-  const undersampled = fullWidths(survey.beam).minor < LEAST_FITTED_BEAM_PX;
-  return groupBasins(patch.basins, patch.excess).map((group) => {
-    const fit = undersampled ? peakPixels(group, patch, survey) : withScratch(() => fitGroup(group, patch, survey));
-    for (const { amplitude, x, y, shape } of fit.components)
-      addGaussian(patch.excess, { amplitude: -amplitude, x, y, shape });
+  const { excess } = patch;
+  const add = (gaussians: readonly Gaussian[], sign: number): void => {
+    for (const { amplitude, x, y, shape } of gaussians)
+      addGaussian(excess, { amplitude: sign * amplitude, x, y, shape });
+  };
+  const subtracted = (fit: GroupFit): GroupFit => {
+    add(fit.components, -1);
     return fit;
+  };
+  const parts = groupBasins(patch.basins, excess);
+  if (fullWidths(survey.beam).minor < LEAST_FITTED_BEAM_PX)
+    return parts.map((basins) => subtracted(peakPixels(basins, patch, survey)));
+
+  const groups = parts.map((basins) => new Group(basins, patch, survey));
+  const models = parts.map((basins) => basins.map((basin) => firstGuess(basin, patch, survey)));
+  if (groups.length === 1) return [subtracted(groups[0].solve(models[0]))];
+
+  // Each group is fitted with the current models of all the others taken away.
+  for (const model of models) add(model, -1);
+  for (let sweep = 0; sweep < REFINING_SWEEPS; sweep++) {
+    for (const [index, group] of groups.entries()) {
+      add(models[index], 1);
+      models[index] = group.refine(models[index]);
+      add(models[index], -1);
+    }
+  }
+  return groups.map((group, index) => {
+    add(models[index], 1);
+    return subtracted(group.solve(models[index]));
   });
+}
+
+function firstGuess({ peak, pixels }: Basin, { relief }: Patch, { beam }: Survey): Gaussian {
+  const amplitude = relief.data[peak];
+  // A Gaussian is above half its peak over ln 2 of its area.
+  const beams = Math.max(1, countAbove(pixels, relief, amplitude / 2) / (Math.LN2 * gaussianArea(beam)));
+  const shape = { xx: beams * beam.xx, xy: beams * beam.xy, yy: beams * beam.yy };
+  return { amplitude, x: columnOf(relief, peak), y: rowOf(relief, peak), shape };
 }
 
 /** Halves the peaks across their longer extent until each part is small. The part with the brightest peak comes first. */
@@ -68,12 +70,12 @@ function groupBasins(basins: Basin[], plane: Plane): Basin[][] {
   );
 }
 
-function peakPixels(group: readonly Basin[], { excess, rms }: Patch, { beam }: Survey): GroupFit {
+function peakPixels(group: readonly Basin[], { relief, rms }: Patch, { beam }: Survey): GroupFit {
   const components = group.map(({ peak }) => {
-    const place = { x: columnOf(excess, peak), y: rowOf(excess, peak) };
+    const place = { x: columnOf(relief, peak), y: rowOf(relief, peak) };
     return {
       ...place,
-      amplitude: excess.data[peak],
+      amplitude: relief.data[peak],
       shape: beam,
       resolved: false,
       rms: rms.data[peak],
@@ -81,85 +83,4 @@ function peakPixels(group: readonly Basin[], { excess, rms }: Patch, { beam }: S
     };
   });
   return { components, rejected: [] };
-}
-
-/** Every pixel near a peak, and of a large group only a lattice elsewhere, with each sample's spacing. */
-function thin(group: readonly Basin[], plane: Plane, beam: Covariance): { pixels: Ints; spacings?: number[] } {
-  const all = group.length === 1 ? group[0].pixels : joinPixels(group.map(({ pixels }) => pixels));
-  if (all.length <= MOST_SAMPLES) return { pixels: all };
-  const beamPx = fullWidths(beam).mean;
-  const coarse = Math.ceil(Math.sqrt(all.length / MOST_SAMPLES));
-  const fine = Math.max(1, Math.min(coarse, Math.floor(beamPx / 3)));
-  const [pixels, spacings]: number[][] = [[], []];
-  for (const basin of group) {
-    const [peakX, peakY] = [columnOf(plane, basin.peak), rowOf(plane, basin.peak)];
-    for (const pixel of basin.pixels) {
-      const [x, y] = [columnOf(plane, pixel), rowOf(plane, pixel)];
-      const spacing = Math.max(Math.abs(x - peakX), Math.abs(y - peakY)) <= 1.5 * beamPx ? fine : coarse;
-      if (x % spacing !== 0 || y % spacing !== 0) continue;
-      pixels.push(pixel);
-      spacings.push(spacing);
-    }
-  }
-  return { pixels: joinPixels([pixels]), spacings };
-}
-
-function fitGroup(group: readonly Basin[], { excess, rms }: Patch, survey: Survey): GroupFit {
-  const { beam, detectionSigma, islandSigma } = survey;
-  const toBeams = whitening(beam);
-  const toPixels = invertMatrix(toBeams);
-  const [originX, originY] = [columnOf(excess, group[0].peak), rowOf(excess, group[0].peak)];
-  const sigma = group.reduce((least, { peak }) => Math.min(least, rms.data[peak]), Infinity);
-  const pixelsPerBeam = gaussianArea(beam);
-
-  const { pixels, spacings } = thin(group, excess, beam);
-  const samples = gatherSamples(excess, rms, pixels, { origin: group[0].peak, matrix: toBeams, unit: sigma }, spacings);
-  // One beam sigma of slack lets a source at an edge have its centre just beyond.
-  const centres = growBox(samples.extent, 1);
-
-  const guesses = group.map(({ peak, pixels: own }): Guess => {
-    const [x, y] = applyMatrix(toBeams, columnOf(excess, peak) - originX, rowOf(excess, peak) - originY);
-    const aboveHalf = countAbove(own, excess, excess.data[peak] / 2);
-    // A Gaussian is above half its peak over ln 2 of its area.
-    const variance = Math.max(1, aboveHalf / (Math.LN2 * pixelsPerBeam));
-    return {
-      amplitude: Math.max(1, excess.data[peak] / sigma),
-      x,
-      y,
-      shape: { xx: variance, xy: 0, yy: variance },
-      freeShape: true,
-    };
-  });
-  // No Gaussian may be much wider than the pixels that constrain it.
-  const mostVariance = Math.max(4, (Math.max(centres.x1 - centres.x0, centres.y1 - centres.y0) / 2.5) ** 2);
-  const limits = { centres, leastVariance: LEAST_VARIANCE, mostVariance };
-  const { components, dropped } = decompose({ samples, limits, pixelsPerBeam, detectionSigma, islandSigma }, guesses);
-
-  const place = ({ x, y }: Fitted): { x: number; y: number } => {
-    const [dx, dy] = applyMatrix(toPixels, x, y);
-    return { x: originX + dx, y: originY + dy };
-  };
-  const result: GroupFit = {
-    components: [],
-    rejected: dropped.map((fitted) => ({ ...place(fitted), reason: 'its neighbours account for it' })),
-  };
-  for (const fitted of components) {
-    const { amplitude, shape, freeShape } = fitted;
-    if (!(amplitude >= 1)) {
-      result.rejected.push({ ...place(fitted), reason: 'its fitted peak is below the noise' });
-      continue;
-    }
-    const { x, y } = place(fitted);
-    const local = nearestValue(rms, x, y);
-    result.components.push({
-      x,
-      y,
-      amplitude: amplitude * sigma,
-      shape: freeShape ? transform(shape, toPixels) : beam,
-      resolved: freeShape,
-      rms: local,
-      crowding: crowding(fitted, pixelsPerBeam, local / sigma),
-    });
-  }
-  return result;
 }

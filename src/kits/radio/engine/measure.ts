@@ -5,7 +5,8 @@ import { gaussianArea } from '../model/beam.js';
 import { Wcs } from '../model/wcs.js';
 import { associate, type Source } from './associate.js';
 import { describe } from './describe.js';
-import { fitIsland, type Rejection } from './fit-island.js';
+import { fitIsland } from './fit-island.js';
+import type { Rejection } from './group.js';
 import type { Island } from './islands.js';
 import type { NoiseMap } from './noise-map.js';
 import { cutPatch, type Patch, readScene } from './patch.js';
@@ -68,14 +69,14 @@ type IslandStatistics = Record<
 >;
 
 function islandFlux(
-  { islandPixels, excess, rms, background }: Patch,
+  { islandPixels, relief, rms, background }: Patch,
   { beam }: Survey,
 ): Omit<IslandStatistics, `residual${string}`> {
   // When the beam is smaller than a pixel, a point source's pixel already holds its whole flux.
   const beams = islandPixels.length / Math.max(1, gaussianArea(beam));
   const meanRms = meanOver(islandPixels, rms);
   return {
-    fluxJy: meanOver(islandPixels, excess) * beams,
+    fluxJy: meanOver(islandPixels, relief) * beams,
     fluxErrorJy: meanRms * Math.sqrt(beams),
     rms: meanRms,
     background: meanOver(islandPixels, background),

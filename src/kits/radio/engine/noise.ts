@@ -1,5 +1,5 @@
 // The two passes over the pixels that measure noise. `noise-map.ts` turns their cells into maps.
-import { type Box, boxArea, growBox } from '../../../numerics/geometry.js';
+import { type Box, growBox } from '../../../numerics/geometry.js';
 import { withScratch } from '../../../numerics/memory.js';
 import {
   type CellSums,
@@ -10,7 +10,7 @@ import {
   pixelsOf,
   sumShieldedCells,
 } from '../../../numerics/mesh.js';
-import { rasterBox, readWindow } from '../formats/fits-image.js';
+import { readWindow } from '../formats/fits-image.js';
 import { fullWidths } from '../model/beam.js';
 import type { Survey } from './survey.js';
 
@@ -29,7 +29,7 @@ export interface FirstEstimate {
 
 /** Each cell's own clipped mean and deviation. */
 export function surveyTile({ survey: { raster, cellPx }, tile }: { survey: Survey; tile: Box }): FirstEstimate {
-  const leastPixels = Math.min(cellPx ** 2, boxArea(rasterBox(raster))) / 4;
+  const leastPixels = (Math.min(cellPx, raster.width) * Math.min(cellPx, raster.height)) / 4;
   return withScratch(() =>
     clipCells(
       readWindow(raster, pixelsOf(cellsCovering(tile, cellPx), cellPx)),

@@ -4,14 +4,16 @@ import { interpolateMesh } from '../../../numerics/mesh.js';
 import { listPixels } from '../../../numerics/pixels.js';
 import { cropPlane, type Plane, subtractPlane } from '../../../numerics/plane.js';
 import { type Basin, watershed } from '../../../numerics/watershed.js';
-import { readWindow } from '../formats/fits-image.js';
 import type { Island } from './islands.js';
 import type { NoiseMap } from './noise-map.js';
 import type { Survey } from './survey.js';
+import { readSearchWindow } from './window.js';
 
 export interface Scene {
   /** The image less the background. */
   excess: Plane;
+  /** The same with narrow blanks bridged. Nothing is subtracted from it. */
+  relief: Plane;
   rms: Plane;
   background: Plane;
 }
@@ -31,10 +33,12 @@ export function patchBox(islandBox: Box, { marginPx }: Survey): Box {
   return growBox(islandBox, marginPx + 1);
 }
 
-export function readScene({ raster }: Survey, noise: NoiseMap, window: Box): Scene {
+export function readScene(survey: Survey, noise: NoiseMap, window: Box): Scene {
+  const { image, bridged } = readSearchWindow(survey, window);
   const background = interpolateMesh(noise.background, window);
   return {
-    excess: subtractPlane(readWindow(raster, window), background),
+    excess: subtractPlane(image, background),
+    relief: subtractPlane(bridged, background),
     rms: interpolateMesh(noise.rms, window),
     background,
   };
@@ -43,14 +47,15 @@ export function readScene({ raster }: Survey, noise: NoiseMap, window: Box): Sce
 export function cutPatch(scene: Scene, island: Island, survey: Survey): Patch {
   const box = patchBox(island.box, survey);
   const excess = cropPlane(scene.excess, box);
+  const relief = cropPlane(scene.relief, box);
   const rms = cropPlane(scene.rms, box);
   const islandPixels = listPixels(island, excess);
-  const basins = watershed(excess, rms, islandPixels, {
+  const basins = watershed(relief, rms, islandPixels, {
     leastPeak: survey.detectionSigma,
     prominence: PROMINENCE_SIGMAS,
     marginPx: survey.marginPx,
     // So the margin stops at other islands.
     marginCeiling: survey.islandSigma,
   });
-  return { excess, rms, background: cropPlane(scene.background, box), islandPixels, basins };
+  return { excess, relief, rms, background: cropPlane(scene.background, box), islandPixels, basins };
 }

@@ -19,30 +19,32 @@ export interface Survey {
   leastIslandPixels: number;
   /** How far beyond an island its fit reaches. */
   marginPx: number;
+  /** The widest blank that an island reaches across. */
+  bridgedPx: number;
 }
 
 const CELL_BEAMS = 4;
 const LEAST_CELL_PX = 16;
-const WIDEST_BEAM_PX = 200;
 const DEFAULT_ISLAND_SIGMA = 3;
 /** A point source that just reaches 5 sigma covers half a beam above 3 sigma; a lone hot pixel does not. */
 const LEAST_ISLAND_BEAMS = 1 / 3;
 /** Fitting only the pixels above the threshold would make faint sources too wide and too bright. */
 const MARGIN_BEAMS = 0.6;
+const BRIDGED_BEAMS = 1.5;
+/** With fewer beams than this, one source is most of the image and the noise cannot be told from it. */
+const LEAST_IMAGE_BEAMS = 10;
 
 export function planSurvey({ raster, wcs, beam: skyBeam }: RadioImage, parameters: FindParameters): Survey {
   const beam = toPixelShape(skyBeam, new Wcs(wcs).referenceScale);
-  const { major, mean } = fullWidths(beam);
-  if (!(major <= WIDEST_BEAM_PX)) {
-    const remedy = 'BMAJ and BMIN must be in degrees, or give --beam-arcsec';
+  const { mean } = fullWidths(beam);
+  if (raster.width * raster.height < LEAST_IMAGE_BEAMS * gaussianArea(beam)) {
     throw new InputError(
-      `${raster.path}: the beam is ${Math.round(major)} pixels wide, and the limit is ${WIDEST_BEAM_PX}; ${remedy}`,
+      `${raster.path}: it covers under ${LEAST_IMAGE_BEAMS} beams, too few to measure the noise; cut out a larger image`,
     );
   }
   const cellPx = Math.max(LEAST_CELL_PX, 4 * Math.round((CELL_BEAMS * mean) / 4));
   return {
-    // Noise never stays at one value for several beams, so such a run is padding.
-    raster: { ...raster, constantRunPx: Math.max(LEAST_CELL_PX, Math.ceil(CELL_BEAMS * major)) },
+    raster,
     wcs,
     beam,
     cellPx,
@@ -50,6 +52,7 @@ export function planSurvey({ raster, wcs, beam: skyBeam }: RadioImage, parameter
     islandSigma: parameters.island_sigma ?? Math.min(DEFAULT_ISLAND_SIGMA, parameters.detection_sigma),
     leastIslandPixels: Math.floor(LEAST_ISLAND_BEAMS * gaussianArea(beam)),
     marginPx: Math.ceil(MARGIN_BEAMS * mean),
+    bridgedPx: Math.ceil(BRIDGED_BEAMS * mean),
   };
 }
 

@@ -18,10 +18,13 @@ export function readWcs(header: Header): WcsParameters {
     );
   }
   const [longitude, latitude] = names[0] === 'RA' || names[0] === 'GLON' ? [1, 2] : [2, 1];
-  const perAxis = (keyword: string): [number, number] => [
-    header.number(`${keyword}1`) ?? 0,
-    header.number(`${keyword}2`) ?? 0,
-  ];
+  // The standard's default of 0 would put the sources somewhere else on the sky without a word.
+  const required = (keyword: string): number => {
+    const value = header.number(keyword);
+    if (value === undefined)
+      throw header.refuse(`it has no ${keyword}, so its place on the sky is unknown; add it to the header`);
+    return value;
+  };
   const unitDeg = (axis: number): number => {
     const unit = header.text(`CUNIT${axis}`);
     const factor = unit ? degreesPer(unit) : 1;
@@ -29,8 +32,8 @@ export function readWcs(header: Header): WcsParameters {
     return factor;
   };
   const referenceDeg: [number, number] = [
-    perAxis('CRVAL')[longitude - 1] * unitDeg(longitude),
-    perAxis('CRVAL')[latitude - 1] * unitDeg(latitude),
+    required(`CRVAL${longitude}`) * unitDeg(longitude),
+    required(`CRVAL${latitude}`) * unitDeg(latitude),
   ];
 
   const projection = first[2] === 'NCP' ? 'SIN' : first[2];
@@ -53,12 +56,12 @@ export function readWcs(header: Header): WcsParameters {
     throw header.refuse(`CRVAL${latitude} is ${referenceDeg[1]}, which this projection cannot have`);
 
   const galactic = names.includes('GLON');
-  const [x, y] = perAxis('CRPIX');
+
   return {
     galactic,
     projection,
     slant,
-    referencePx: [x - 1, y - 1],
+    referencePx: [required('CRPIX1') - 1, required('CRPIX2') - 1],
     referenceDeg,
     degreesPerPixel,
     lonPoleDeg: header.number('LONPOLE') ?? header.number(`PV${longitude}_3`),
@@ -106,10 +109,17 @@ function linearPart(header: Header, longitude: number, latitude: number): (axis:
 }
 
 /** With neither keyword the standard says ICRS; with only an equinox, FK4 before 1984 and FK5 since. */
-export function readFrame(header: Header): Pick<WcsParameters, 'frame' | 'equinox'> {
+function readFrame(header: Header): Pick<WcsParameters, 'frame' | 'equinox'> {
   const equinox = Number((header.text('EQUINOX') ?? header.text('EPOCH'))?.replace(/^[JB]/i, '')) || undefined;
   const stated = header.text('RADESYS') ?? header.text('RADECSYS');
   return { frame: stated?.toUpperCase() || (equinox ? (equinox < 1984 ? 'FK4' : 'FK5') : 'ICRS'), equinox };
+}
+
+/** The equinox that a header states or implies, counting ICRS as 2000. Nothing when it says nothing. */
+export function statedEquinox(header: Header): number | undefined {
+  const { frame, equinox } = readFrame(header);
+  if (frame !== 'ICRS') return equinox ?? (frame?.startsWith('FK4') ? 1950 : 2000);
+  return (header.text('RADESYS') ?? header.text('RADECSYS')) ? 2000 : undefined;
 }
 
 /** The frame of the positions that `Wcs.toSky` gives. */

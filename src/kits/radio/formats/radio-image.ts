@@ -1,4 +1,6 @@
 import { resolve } from 'node:path';
+import { InputError } from '../../../core/errors.js';
+import { matrixDeterminant } from '../../../numerics/geometry.js';
 import type { Beam } from '../model/beam.js';
 import type { WcsParameters } from '../model/wcs.js';
 import type { Hdu } from './fits-file.js';
@@ -24,6 +26,10 @@ export interface ImageFacts {
   unit?: string;
 }
 
+const WIDEST_BEAM_PX = 200;
+const PADDING_BEAMS = 4;
+const LEAST_PADDING_PX = 16;
+
 export function openRadioImage(path: string, facts: ImageFacts = {}): RadioImage {
   const hdu = findImage(path);
   const { header } = hdu;
@@ -35,12 +41,29 @@ export function openRadioImage(path: string, facts: ImageFacts = {}): RadioImage
     throw header.refuse(
       `its pixels are in "${unit}", not Jy/beam; convert the image, or if BUNIT is wrong give --unit`,
     );
+  const beam = readBeam(header, facts);
   return {
-    raster: { ...raster, path: resolve(path), scale: raster.scale * janskys, zero: raster.zero * janskys },
+    raster: {
+      ...withPaddingBlank(raster, wcs, beam.majorDeg),
+      path: resolve(path),
+      scale: raster.scale * janskys,
+      zero: raster.zero * janskys,
+    },
     wcs,
-    beam: readBeam(header, facts),
+    beam,
     assumptions: unit ? [] : ['there is no BUNIT, so pixels are taken to be in Jy/beam'],
   };
+}
+
+/** Noise never stays at one value for several beams, so such a run is padding. Refuses a beam that cannot be right. */
+export function withPaddingBlank(raster: Raster, { degreesPerPixel }: WcsParameters, beamDeg: number): Raster {
+  const beamPx = beamDeg / Math.sqrt(Math.abs(matrixDeterminant(degreesPerPixel)));
+  if (beamPx > WIDEST_BEAM_PX) {
+    throw new InputError(
+      `${raster.path}: the beam is ${Math.round(beamPx)} pixels wide, and the limit is ${WIDEST_BEAM_PX}; BMAJ and BMIN must be in degrees`,
+    );
+  }
+  return { ...raster, constantRunPx: Math.max(LEAST_PADDING_PX, Math.ceil(PADDING_BEAMS * beamPx)) };
 }
 
 function planeIndex({ header, axes }: Hdu, channel: number | undefined): number {

@@ -3,7 +3,7 @@ import { readText } from '../../../io/files.js';
 import { parseNumber, parseTextTable, type TextRow } from '../../../io/text-table.js';
 import { isFits } from './fits-file.js';
 import { type Column, readFitsTable, type Table } from './fits-table.js';
-import { readFrame } from './fits-wcs.js';
+import { statedEquinox } from './fits-wcs.js';
 import { headerBeam } from './radio-image.js';
 import { degreesPer, janskysPer } from './units.js';
 
@@ -109,6 +109,6 @@ export function readSourceList(path: string): SourceList {
     peakFluxJy,
     snr: read(NAMES.snr, () => 1) ?? (rmsJy && peakFluxJy?.map((peak, row) => peak / rmsJy[row])),
     beamMajorDeg: header && headerBeam(header).majorDeg,
-    equinox: header && readFrame(header).equinox,
+    equinox: header && statedEquinox(header),
   };
 }

@@ -7,12 +7,22 @@ import { RADIAN_DEG, toVector, type Vector } from '../model/sphere.js';
 /** A sensible radius gives about one per source. */
 const MOST_CANDIDATES = 20_000_000;
 
+export interface Pair extends Candidate {
+  offsetDeg: number;
+}
+
+/** From 1 for equal fluxes to 1/2 at a factor of ten, so that a faint neighbour does not take a bright source's match. */
+function likeness(trueJy: number | undefined, foundJy: number | undefined): number {
+  const decades = Math.abs(Math.log10(Number(foundJy) / Number(trueJy)));
+  return Number.isNaN(decades) ? 1 : 1 - Math.min(decades, 1) / 2;
+}
+
 function directions({ raDeg, decDeg }: SourceList): Vector[] {
   return Array.from(raDeg, (ra, row) => toVector(ra / RADIAN_DEG, decDeg[row] / RADIAN_DEG));
 }
 
-/** Pairs true sources (left) with found ones (right). Distances are in degrees. A row without a position pairs with none. */
-export function matchSources(truth: SourceList, found: SourceList, radiusDeg: number): Candidate[] {
+/** Pairs true sources (left) with found ones (right).  A row without a position pairs with none. */
+export function matchSources(truth: SourceList, found: SourceList, radiusDeg: number): Pair[] {
   const rows = directions(found)
     .map((direction, row) => ({ direction, row }))
     .filter(({ direction }) => !Number.isNaN(direction[0]));
@@ -23,12 +33,21 @@ export function matchSources(truth: SourceList, found: SourceList, radiusDeg: nu
   for (const { direction } of rows) index.add(direction[u], direction[v]);
   index.finish();
 
-  const candidates: Candidate[] = [];
+  const flux = truth.peakFluxJy && found.peakFluxJy ? 'peakFluxJy' : 'totalFluxJy';
+  const candidates: Pair[] = [];
   for (const [left, a] of directions(truth).entries()) {
     for (const hit of Number.isNaN(a[0]) ? [] : index.within(a[u], a[v], radiusDeg / RADIAN_DEG)) {
       const { direction: b, row: right } = rows[hit];
-      const distance = 2 * Math.asin(Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]) / 2) * RADIAN_DEG;
-      if (distance <= radiusDeg) candidates.push({ left, right, distance });
+      const offsetDeg = 2 * Math.asin(Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]) / 2) * RADIAN_DEG;
+      // It falls to 0 at the radius, so a close pair is never broken up to make two poor ones.
+      const closeness = 1 - (offsetDeg / radiusDeg) ** 2;
+      if (closeness > 0)
+        candidates.push({
+          left,
+          right,
+          offsetDeg,
+          worth: closeness * likeness(truth[flux]?.[left], found[flux]?.[right]),
+        });
     }
     if (candidates.length > MOST_CANDIDATES)
       throw new InputError(`over ${MOST_CANDIDATES} pairs lie within the matching radius; make it smaller`);

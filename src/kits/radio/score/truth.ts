@@ -3,15 +3,15 @@ import { singlePath } from '../../../core/artifact.js';
 import type { Context, Products } from '../../../core/component.js';
 import { InputError } from '../../../core/errors.js';
 import { type Measurement, type Metrics, measured } from '../../../core/metric.js';
-import type { Candidate } from '../../../numerics/matching.js';
+
 import { withScratch } from '../../../numerics/memory.js';
 import { findImage, readWindow, toRaster } from '../formats/fits-image.js';
-import { readWcs } from '../formats/fits-wcs.js';
-import { headerBeam } from '../formats/radio-image.js';
+import { readWcs, statedEquinox } from '../formats/fits-wcs.js';
+import { headerBeam, withPaddingBlank } from '../formats/radio-image.js';
 import { readSourceList, type SourceList } from '../formats/source-list.js';
 import { Wcs } from '../model/wcs.js';
 import type { TruthParameters } from '../parameters.js';
-import { matchSources } from './match.js';
+import { matchSources, type Pair } from './match.js';
 import { completenessRanges } from './metrics.js';
 
 export async function run(parameters: TruthParameters, context: Context): Promise<Products> {
@@ -19,13 +19,14 @@ export async function run(parameters: TruthParameters, context: Context): Promis
   const truth = readSourceList(singlePath(context.truth, 'sources'));
   const unplaced = truth.raDeg.findIndex((ra, row) => !Number.isFinite(ra + truth.decDeg[row]));
   if (unplaced >= 0) throw new InputError(`${truth.path}: true source ${unplaced + 1} has no position`);
-  if (found.equinox && truth.equinox && found.equinox !== truth.equinox) {
-    throw new InputError(
-      `${found.path} has the equinox ${found.equinox}, but the truth has ${truth.equinox}; convert one of them`,
-    );
-  }
   const image = context.inputs.image ? observe(singlePath(context.inputs, 'image'), truth) : undefined;
-  const beamDeg = image?.beamDeg ?? truth.beamMajorDeg;
+  const [first, ...others] = [truth, found, image].filter((file) => file?.equinox);
+  const other = others.find((file) => file?.equinox !== first?.equinox);
+  if (first && other)
+    throw new InputError(
+      `${other.path} has the equinox ${other.equinox}, but ${first.path} has ${first.equinox}; convert one of them`,
+    );
+  const beamDeg = truth.beamMajorDeg ?? image?.beamDeg;
   const radiusDeg = parameters.radius_arcsec ? parameters.radius_arcsec / 3600 : beamDeg;
   if (!radiusDeg)
     throw new InputError(`${truth.path} states no beam to match within; give radius_arcsec, or the image`);
@@ -33,17 +34,27 @@ export async function run(parameters: TruthParameters, context: Context): Promis
   const pairs = matchSources(truth, found, radiusDeg);
   const counted = Array.from(truth.raDeg.keys()).filter((row) => image?.shows[row] ?? true);
   const brightPairs = pairs.filter(
-    ({ left }) => (image?.shows[left] ?? true) && (truth.snr?.[left] ?? Infinity) >= parameters.accuracy_snr,
+    ({ left }) => (image?.shows[left] ?? true) && !((truth.snr?.[left] ?? Infinity) < parameters.accuracy_snr),
   );
   return {
     metrics: { ...recovery(truth, counted, found, pairs, parameters), ...accuracy(truth, found, brightPairs, beamDeg) },
   };
 }
 
-/** The image's beam, and for each true source whether its centre is on a valid pixel. */
-function observe(path: string, truth: SourceList): { beamDeg?: number; shows: boolean[] } {
+interface Observation {
+  path: string;
+  beamDeg?: number;
+  equinox?: number;
+  /** For each true source, whether its centre is on a valid pixel. */
+  shows: boolean[];
+}
+
+function observe(path: string, truth: SourceList): Observation {
   const hdu = findImage(path);
-  const [wcs, raster] = [new Wcs(readWcs(hdu.header)), toRaster(hdu)];
+  const coordinates = readWcs(hdu.header);
+  const wcs = new Wcs(coordinates);
+  const beamDeg = headerBeam(hdu.header).majorDeg;
+  const raster = beamDeg ? withPaddingBlank(toRaster(hdu), coordinates, beamDeg) : toRaster(hdu);
   // In a cube, the first plane need not be the one that was searched, so its blanks say nothing.
   const isCube = hdu.axes.slice(2).some((length) => length > 1);
   const shows = Array.from(truth.raDeg, (ra, row) => {
@@ -53,21 +64,23 @@ function observe(path: string, truth: SourceList): { beamDeg?: number; shows: bo
       isCube || withScratch(() => !Number.isNaN(readWindow(raster, { x0: x, y0: y, x1: x + 1, y1: y + 1 }).data[0]))
     );
   });
-  return { beamDeg: headerBeam(hdu.header).majorDeg, shows };
+  return { path, beamDeg, equinox: coordinates.galactic ? 2000 : statedEquinox(hdu.header), shows };
 }
 
 function recovery(
   truth: SourceList,
   counted: number[],
   found: SourceList,
-  pairs: Candidate[],
+  pairs: Pair[],
   parameters: TruthParameters,
 ): Metrics {
   const matched = new Set(pairs.map(({ left }) => left));
   const recovered = (rows: number[]): number => rows.filter((row) => matched.has(row)).length;
   const { snr } = truth;
+  const unrated = snr && counted.some((row) => Number.isNaN(snr[row]));
   const bySnr = completenessRanges(parameters).map(({ name, least, below }) => {
     if (!snr) return [name, { unavailable: 'the truth has no SNR column, nor Peak_flux and Isl_rms' }];
+    if (unrated) return [name, { unavailable: 'some true sources have no SNR' }];
     const rows = counted.filter((row) => snr[row] >= least && snr[row] < below);
     return [name, measured(recovered(rows) / rows.length, 'no true source has such an SNR')];
   });
@@ -82,7 +95,7 @@ function recovery(
   };
 }
 
-function accuracy(truth: SourceList, found: SourceList, pairs: Candidate[], beamDeg: number | undefined): Metrics {
+function accuracy(truth: SourceList, found: SourceList, pairs: Pair[], beamDeg: number | undefined): Metrics {
   const statistic = (values: number[] | string, measure: (values: number[]) => number): Measurement => {
     if (typeof values === 'string') return { unavailable: values };
     return values.length > 0
@@ -99,14 +112,14 @@ function accuracy(truth: SourceList, found: SourceList, pairs: Candidate[], beam
     return errors.every(Number.isFinite) ? errors : `some matched sources have no ${column}`;
   };
   const offsetsBeams = beamDeg
-    ? pairs.map(({ distance }) => distance / beamDeg)
+    ? pairs.map(({ offsetDeg }) => offsetDeg / beamDeg)
     : 'neither the truth nor an image states the beam';
   const [total, peak] = [fluxErrors('totalFluxJy', 'Total_flux'), fluxErrors('peakFluxJy', 'Peak_flux')];
   return {
     position_error_median_beams: statistic(offsetsBeams, median),
     position_error_p95_beams: statistic(offsetsBeams, (values) => quantile(values, 0.95)),
     position_error_median_arcsec: statistic(
-      pairs.map(({ distance }) => distance * 3600),
+      pairs.map(({ offsetDeg }) => offsetDeg * 3600),
       median,
     ),
     flux_bias: statistic(total, median),

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Context, Products } from '../../../core/component.js';
+import { InputError } from '../../../core/errors.js';
 import { runRound, tasksOf } from '../../../core/task.js';
 import { gaussianBox, tileBox } from '../../../numerics/geometry.js';
 import { GAUSSIAN_REACH_SIGMAS } from '../../../numerics/plane.js';
@@ -50,6 +51,8 @@ export async function run(sky: SkyParameters, { folder, seed, executor }: Contex
     lonPoleDeg: 180,
   };
   const wcs = new Wcs(coordinates);
+  if (Number.isNaN(wcs.toSky(-1, -1)[0]))
+    throw new InputError('the field reaches beyond the horizon; reduce size or pixel_arcsec');
   const beam = beamCards(toEllipse(beamShape(sky), coordinates.degreesPerPixel));
   const frequency = { real: FREQUENCY_HZ };
   const cards = { BUNIT: 'Jy/beam', ...wcsCards(coordinates), ...beam, RESTFRQ: frequency, FREQ: frequency };

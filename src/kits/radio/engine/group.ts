@@ -1,0 +1,163 @@
+import { type FitLimits, fitGaussians, type Guess, gatherSamples } from '../../../numerics/gaussian-fit.js';
+import {
+  applyMatrix,
+  type Covariance,
+  type Gaussian,
+  growBox,
+  invertMatrix,
+  type Matrix,
+  transform,
+  whitening,
+} from '../../../numerics/geometry.js';
+import { type Ints, withScratch } from '../../../numerics/memory.js';
+import { joinPixels } from '../../../numerics/pixels.js';
+import { columnOf, nearestValue, type Plane, rowOf } from '../../../numerics/plane.js';
+import type { Basin } from '../../../numerics/watershed.js';
+import { fullWidths, gaussianArea } from '../model/beam.js';
+import { type Crowding, crowding, decompose, type Problem } from './decompose.js';
+import type { Patch } from './patch.js';
+import type { Survey } from './survey.js';
+
+/** A Gaussian in pixels and Jy/beam. */
+export interface Component extends Gaussian {
+  resolved: boolean;
+  rms: number;
+  crowding: Crowding;
+}
+
+export interface Rejection {
+  x: number;
+  y: number;
+  reason: string;
+}
+
+export interface GroupFit {
+  components: Component[];
+  rejected: Rejection[];
+}
+
+const MOST_SAMPLES = 4096;
+/** Half the beam's width. Real beams are not always what the header says. */
+const LEAST_VARIANCE = 0.25;
+
+/** Peaks that are fitted together. Converts between the patch and the frame of the fit, in which the beam is round. */
+export class Group {
+  readonly #basins: readonly Basin[];
+  readonly #patch: Patch;
+  readonly #survey: Survey;
+  readonly #toBeams: Matrix;
+  readonly #toPixels: Matrix;
+  readonly #originX: number;
+  readonly #originY: number;
+  readonly #sigma: number;
+
+  constructor(basins: readonly Basin[], patch: Patch, survey: Survey) {
+    this.#basins = basins;
+    this.#patch = patch;
+    this.#survey = survey;
+    this.#toBeams = whitening(survey.beam);
+    this.#toPixels = invertMatrix(this.#toBeams);
+    this.#originX = columnOf(patch.excess, basins[0].peak);
+    this.#originY = rowOf(patch.excess, basins[0].peak);
+    this.#sigma = basins.reduce((least, { peak }) => Math.min(least, patch.rms.data[peak]), Infinity);
+  }
+
+  /** Improves the Gaussians without changing their number. */
+  refine(gaussians: readonly Gaussian[]): Gaussian[] {
+    return withScratch(() => {
+      const { samples, limits } = this.#problem();
+      return fitGaussians(samples, this.#toGuesses(gaussians), limits).components.map((fitted) =>
+        this.#toPatch(fitted),
+      );
+    });
+  }
+
+  /** Chooses the components that the data support, starting from these. */
+  solve(gaussians: readonly Gaussian[]): GroupFit {
+    const { beam } = this.#survey;
+    const { components, dropped } = withScratch(() => decompose(this.#problem(), this.#toGuesses(gaussians)));
+    return {
+      components: components.map((fitted) => {
+        const { amplitude, x, y, shape } = this.#toPatch(fitted);
+        const resolved = fitted.freeShape;
+        const rms = nearestValue(this.#patch.rms, x, y);
+        return {
+          amplitude,
+          x,
+          y,
+          shape: resolved ? shape : beam,
+          resolved,
+          rms,
+          crowding: crowding(fitted, gaussianArea(beam), rms / this.#sigma),
+        };
+      }),
+      rejected: dropped.map((fitted) => {
+        const { x, y } = this.#toPatch(fitted);
+        return { x, y, reason: 'its fitted peak is not significant' };
+      }),
+    };
+  }
+
+  #problem(): Problem {
+    const { excess, rms } = this.#patch;
+    const { beam, detectionSigma, islandSigma } = this.#survey;
+    const { pixels, spacings } = thin(this.#basins, excess, beam);
+    const samples = gatherSamples(
+      excess,
+      rms,
+      pixels,
+      { origin: this.#basins[0].peak, matrix: this.#toBeams, unit: this.#sigma },
+      spacings,
+    );
+    // One beam sigma of slack lets a source at an edge have its centre just beyond.
+    const centres = growBox(samples.extent, 1);
+    // No Gaussian may be much wider than the pixels that constrain it.
+    const mostVariance = Math.max(4, (Math.max(centres.x1 - centres.x0, centres.y1 - centres.y0) / 2.5) ** 2);
+    const limits: FitLimits = { centres, leastVariance: LEAST_VARIANCE, mostVariance };
+    return { samples, limits, pixelsPerBeam: gaussianArea(beam), detectionSigma, islandSigma };
+  }
+
+  #toGuesses(gaussians: readonly Gaussian[]): Guess[] {
+    return gaussians.map((gaussian) => {
+      const [x, y] = applyMatrix(this.#toBeams, gaussian.x - this.#originX, gaussian.y - this.#originY);
+      return {
+        amplitude: gaussian.amplitude / this.#sigma,
+        x,
+        y,
+        shape: transform(gaussian.shape, this.#toBeams),
+        freeShape: true,
+      };
+    });
+  }
+
+  #toPatch({ amplitude, x, y, shape }: Gaussian): Gaussian {
+    const [dx, dy] = applyMatrix(this.#toPixels, x, y);
+    return {
+      amplitude: amplitude * this.#sigma,
+      x: this.#originX + dx,
+      y: this.#originY + dy,
+      shape: transform(shape, this.#toPixels),
+    };
+  }
+}
+
+/** Every pixel near a peak, and of a large group only a lattice elsewhere, with each sample's spacing. */
+function thin(group: readonly Basin[], plane: Plane, beam: Covariance): { pixels: Ints; spacings?: number[] } {
+  const all = group.length === 1 ? group[0].pixels : joinPixels(group.map(({ pixels }) => pixels));
+  if (all.length <= MOST_SAMPLES) return { pixels: all };
+  const beamPx = fullWidths(beam).mean;
+  const coarse = Math.ceil(Math.sqrt(all.length / MOST_SAMPLES));
+  const fine = Math.max(1, Math.min(coarse, Math.floor(beamPx / 3)));
+  const [pixels, spacings]: number[][] = [[], []];
+  for (const basin of group) {
+    const [peakX, peakY] = [columnOf(plane, basin.peak), rowOf(plane, basin.peak)];
+    for (const pixel of basin.pixels) {
+      const [x, y] = [columnOf(plane, pixel), rowOf(plane, pixel)];
+      const spacing = Math.max(Math.abs(x - peakX), Math.abs(y - peakY)) <= 1.5 * beamPx ? fine : coarse;
+      if (x % spacing !== 0 || y % spacing !== 0) continue;
+      pixels.push(pixel);
+      spacings.push(spacing);
+    }
+  }
+  return { pixels: joinPixels([pixels]), spacings };
+}
