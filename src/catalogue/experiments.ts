@@ -1,11 +1,11 @@
 import { suggest } from '../core/suggest.js';
 import { fileAndLine, planGates } from './gates.js';
+import type { Located } from './located.js';
 import { type Cell, cellId, Matrix } from './matrix.js';
 import { Scope } from './placeholders.js';
 import type { Trial } from './plan.js';
 import type { Problems } from './problems.js';
 import { listRequirements, settings } from './settings.js';
-import type { Located } from './source.js';
 import { planStages } from './stages.js';
 import type { Library } from './steps.js';
 

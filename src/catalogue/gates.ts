@@ -1,10 +1,10 @@
 import type { Bound } from '../core/gate.js';
 import { COST_NAMES } from '../core/metric.js';
 import { suggest } from '../core/suggest.js';
+import { isRecord, type Located } from './located.js';
 import type { Scope } from './placeholders.js';
-import type { Trial } from './plan.js';
+import { SETUP_STAGE, type Trial } from './plan.js';
 import { settings } from './settings.js';
-import { isRecord, type Located } from './source.js';
 import { declaredMetrics, type Pipeline } from './stages.js';
 
 export function fileAndLine(where: Located): string {
@@ -34,7 +34,10 @@ export function planGates(
     const metric = gate.key;
     if (!known.includes(metric) && !mayAppear(metric))
       problems.add(gate, `no stage makes the metric "${metric}"${suggest(metric, known)}`);
-    gates.set(metric, toBounds(gate, scope));
+    // An override that moves one bound leaves the other in force.
+    const bounds = toBounds(gate, scope);
+    const kept = gates.get(metric)?.filter(({ sense }) => !bounds.some((bound) => bound.sense === sense)) ?? [];
+    gates.set(metric, [...kept, ...bounds]);
   }
 
   const expect = layers.map((layer) => layer.at('expect')).findLast(({ value }) => value !== undefined);
@@ -43,6 +46,10 @@ export function planGates(
     // A program may bring the floor itself.
     if (gates.has(metric) || mayAppear(metric)) continue;
     problems.add(expect?.at('fail'), `"${metric}" has no gate that could fail${suggest(metric, gates.keys())}`);
+  }
+  const names = [SETUP_STAGE, ...stages.map(({ name }) => name)];
+  if (expectation?.stage && pipeline.certain && !names.includes(expectation.stage)) {
+    problems.add(expect?.at('stage'), `there is no stage "${expectation.stage}"${suggest(expectation.stage, names)}`);
   }
   return { bounds: [...gates.values()].flat(), expectation };
 }

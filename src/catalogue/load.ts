@@ -6,12 +6,13 @@ import { findCheckout } from '../git/checkout.js';
 import { onUserPath, readText, shortPath } from '../io/files.js';
 import { Planner } from './experiments.js';
 import { fileAndLine } from './gates.js';
+import type { Located, SourceFile } from './located.js';
 import { Scope } from './placeholders.js';
 import type { Plan } from './plan.js';
 import { Problems } from './problems.js';
 import { type Selection, selectTrials } from './select.js';
-import { type Located, parseSource, type SourceFile } from './source.js';
 import { knownParameters, type Library, resolveUses } from './steps.js';
+import { parseSource } from './yaml.js';
 
 export interface PlanOptions extends Selection {
   /** The catalogue folder. Default: `experiments`. */

@@ -1,8 +1,8 @@
 import { plainName } from '../core/schemas.js';
 import { suggest } from '../core/suggest.js';
+import { isRecord, type Located } from './located.js';
 import { BUILT_IN_NAMES } from './placeholders.js';
 import type { Problems } from './problems.js';
-import { isRecord, type Located } from './source.js';
 
 /** One value for each axis. */
 export type Cell = ReadonlyMap<string, Located>;
@@ -12,7 +12,7 @@ const MOST_CELLS = 100_000;
 /** How a value appears in the cell's id: itself, a map's `name`, or else its position. */
 export function valueLabel(choice: Located): string {
   const named = isRecord(choice.value) ? choice.at('name').value : choice.value;
-  return String(named === undefined || typeof named === 'object' ? Number(choice.key) + 1 : named);
+  return String(named === undefined || Array.isArray(named) || isRecord(named) ? Number(choice.key) + 1 : named);
 }
 
 export function cellId(id: string, cell: Cell): string {

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import { suggest } from '../core/suggest.js';
+import { isRecord, type Located } from './located.js';
 import type { Problems } from './problems.js';
-import { isRecord, type Located } from './source.js';
 import { Template } from './template.js';
 
 export const BUILT_IN_NAMES = ['in', 'truth', 'reference', 'needs', 'out', 'here', 'seed', 'threads', 'checkout'];
@@ -84,7 +84,7 @@ export class Scope {
   #asParts(name: string, where: Located, defer?: Defer): Template['parts'] {
     const value = this.#lookUp(name, where, defer);
     if (value instanceof Template) return value.parts;
-    if (typeof value === 'object')
+    if (Array.isArray(value) || isRecord(value))
       this.problems.add(where, `{${name}} is a list or a map, so it cannot be part of a text`);
     return [String(value)];
   }

@@ -1,8 +1,8 @@
 import type { Component, Contract, Kind } from '../core/component.js';
 import type { Bound } from '../core/gate.js';
 import type { Expectation } from '../records/results.js';
+import type { SourceFile } from './located.js';
 import type { Requirement } from './settings.js';
-import type { SourceFile } from './source.js';
 
 /** An artifact of an earlier stage, or of a needed trial. */
 export interface Wire {
@@ -14,6 +14,9 @@ export interface Wire {
 
 /** The wire to a needed trial's own `metrics.tsv`. */
 export const METRICS_ROLE = 'metrics';
+
+/** What an error is put down to when it comes before the first stage. */
+export const SETUP_STAGE = 'setup';
 
 export interface Stage {
   /** Also the name of its folder. */

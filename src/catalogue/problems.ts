@@ -2,7 +2,8 @@ import type * as z from 'zod';
 import { InputError } from '../core/errors.js';
 import { suggest } from '../core/suggest.js';
 import { validate } from '../core/validate.js';
-import { isRecord, Located, type Place } from './source.js';
+import { isRecord, Located, type Place } from './located.js';
+import { settleSpellings } from './spelling.js';
 
 /** A problem on the command line has no place. */
 export interface Problem extends Partial<Place> {
@@ -39,7 +40,7 @@ export class Problems {
 
   /** Validates `value`, which is the located value itself unless placeholders were filled in. */
   parse<Schema extends z.ZodType>(where: Located, schema: Schema, value = where.value): z.output<Schema> | undefined {
-    const result = validate(schema, value);
+    const result = validate(schema, settleSpellings(value, schema));
     for (const { path, message } of result.flaws ?? []) this.add(where.at(...path), `${where.key}: ${message}`);
     return result.value;
   }

@@ -10,23 +10,32 @@ const DURATION =
 
 const because = z.string().trim().min(1, 'give the reason');
 
-const requirement = z.strictObject({
-  program: oneOrMany(z.string().min(1)).optional(),
-  variable: oneOrMany(z.string().regex(/^\w+$/, 'give the bare name, such as DATA_DIR')).optional(),
-  file: oneOrMany(z.string().min(1)).optional(),
-});
+const requirement = z.strictObject(
+  {
+    program: oneOrMany(z.string().min(1)).optional(),
+    variable: oneOrMany(z.string().regex(/^\w+$/, 'give the bare name, such as DATA_DIR')).optional(),
+    file: oneOrMany(z.string().min(1)).optional(),
+  },
+  'write {program: NAME}, {variable: NAME} or {file: PATH}',
+);
 
 export interface Requirement {
   kind: keyof z.output<typeof requirement>;
   name: string;
   /** The folder that a relative path starts from. */
   here: string;
+  /** The variables of the step that declares it. */
+  env: Record<string, string>;
 }
 
-export function listRequirements(declared: z.output<typeof requirement>[] | undefined, here: string): Requirement[] {
+export function listRequirements(
+  declared: z.output<typeof requirement>[] | undefined,
+  here: string,
+  env: Requirement['env'] = {},
+): Requirement[] {
   const kinds = ['variable', 'program', 'file'] as const;
   return (declared ?? []).flatMap((entry) =>
-    kinds.flatMap((kind) => (entry[kind] ?? []).map((name) => ({ kind, name, here }))),
+    kinds.flatMap((kind) => (entry[kind] ?? []).map((name) => ({ kind, name, here, env }))),
   );
 }
 
@@ -65,6 +74,7 @@ export const settings = {
     .strictObject({
       fail: oneOrMany(z.string()).optional(),
       error: z.enum(ERROR_CLASSES).exclude(['interrupted']).optional(),
+      stage: z.string().optional(),
       because,
     })
     .refine(({ fail, error }) => !fail?.length !== !error, 'give either "fail" or "error"'),

@@ -1,8 +1,8 @@
 import type { Kind } from '../core/component.js';
+import type { Located } from './located.js';
 import type { Scope } from './placeholders.js';
-import type { Stage, Trial } from './plan.js';
+import { SETUP_STAGE, type Stage, type Trial } from './plan.js';
 import { listRequirements, type Requirement, settings } from './settings.js';
-import type { Located } from './source.js';
 import { type Library, resolveUses, type Step, toStep } from './steps.js';
 import { type Surroundings, wireStep } from './wiring.js';
 
@@ -53,7 +53,8 @@ export function planStages(
           scope,
         );
         const reserved =
-          stage.name === SHARED_FOLDER || (stage.name === 'workflow' && (kind !== 'workflow' || uses.length > 1));
+          [SHARED_FOLDER, SETUP_STAGE].includes(stage.name) ||
+          (stage.name === 'workflow' && (kind !== 'workflow' || uses.length > 1));
         if (reserved || stageNames.has(stage.name.toLowerCase())) {
           problems.add(
             step.keys.get('as') ?? step.where,
@@ -68,9 +69,11 @@ export function planStages(
             `the metric "${clash}" is already made by ${metricOwners.get(clash)}; name this step with "as"`,
           );
         for (const metric of declaredMetrics(stage)) metricOwners.set(metric, stage.name);
-        const requires = step.keys.get('requires');
-        if (requires)
-          pipeline.requirements.push(...listRequirements(scope.parse(requires, settings.requires), requires.here));
+        for (const requires of step.layers.map((layer) => layer.at('requires'))) {
+          pipeline.requirements.push(
+            ...listRequirements(scope.parse(requires, settings.requires), requires.here, stage.env),
+          );
+        }
         pipeline.stages.push(stage);
       }
       pipeline.certain &&= step?.contract !== undefined;
@@ -118,7 +121,7 @@ function toStage(
     contract,
     metricPrefix: alias ? `${alias}.` : '',
     sharesFolder,
-    env: scope.parse(setting('env'), settings.env) ?? {},
+    env: Object.assign({}, ...step.layers.map((layer) => scope.parse(layer.at('env'), settings.env))),
     ...wireStep(step, around, scope),
   };
 }

@@ -2,8 +2,9 @@ import type { Component, Contract, Kind } from '../core/component.js';
 import type { Registry } from '../core/registry.js';
 import { suggest } from '../core/suggest.js';
 import { validate } from '../core/validate.js';
+import { isRecord, type Located } from './located.js';
 import type { Scope } from './placeholders.js';
-import { isRecord, type Located } from './source.js';
+import { settleSpellings } from './spelling.js';
 import { unfilled } from './template.js';
 
 /** Keys of a step that the harness reads. All others are the component's parameters. */
@@ -20,6 +21,8 @@ export interface Use {
   where: Located;
   component: Component;
   keys: ReadonlyMap<string, Located>;
+  /** The definitions it builds on, then its own. Their `env` and `requires` add up. */
+  layers: Located[];
 }
 
 export interface Step extends Use {
@@ -49,14 +52,16 @@ export function resolveUses(
 
   const own = where.children().map((child): [string, Located] => [child.key, child]);
   const component = library.registry.get(name);
-  if (component) return [{ where, component, keys: new Map(own) }];
+  if (component) return [{ where, component, keys: new Map(own), layers: [where] }];
   const definition = library.named.get(name);
   if (!definition)
     return refuse(`unknown component "${name}"${suggest(name, [...library.named.keys(), ...library.registry.keys()])}`);
   if (trail.includes(name)) return refuse(`the component "${name}" is built on itself`);
   const bases = resolveUses(definition, library, scope, [...trail, name]);
   if (bases.length > 1 && own.length > 1) return refuse(`"${name}" is a list of steps, so it takes no parameters`);
-  return bases.map((base) => base && { ...base, where, keys: new Map([...base.keys, ...own]) });
+  return bases.map(
+    (base) => base && { ...base, where, keys: new Map([...base.keys, ...own]), layers: [...base.layers, where] },
+  );
 }
 
 function parameterKeys({ keys }: Use): Located[] {
@@ -88,6 +93,7 @@ export function toStep(use: Use, kind: Kind, scope: Scope): Step {
     step.origins[entry.key] = scope.follow(entry).here;
     if (scope.problems.reports > before) unexpanded.add(entry.key);
   }
+  step.parameters = settleSpellings(step.parameters, component.parameters);
   const { value, flaws = [] } = validate(component.parameters, unfilled(step.parameters));
   for (const { path, message } of flaws) {
     const [key, ...rest] = path;

@@ -1,5 +1,5 @@
 import { InputError } from '../core/errors.js';
-import { isRecord } from './source.js';
+import { isRecord } from './located.js';
 
 /** Text with placeholders that only a run can fill, such as the path of an input. */
 export class Template {

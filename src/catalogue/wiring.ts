@@ -1,8 +1,8 @@
 import { suggest } from '../core/suggest.js';
+import type { Located } from './located.js';
 import type { Scope } from './placeholders.js';
 import { METRICS_ROLE, type Stage, type Trial, type Wire } from './plan.js';
 import { settings } from './settings.js';
-import type { Located } from './source.js';
 import type { Step } from './steps.js';
 
 /** Everything that some stages make, in order. */

@@ -10,10 +10,11 @@ export type Workplace = Pick<Context, 'inputs' | 'truth' | 'folder' | 'log' | 'o
 export interface Services extends Pick<Context, 'env' | 'signal' | 'executor'> {
   /** Gets a line for each program that is spawned. */
   commandFile?: string;
+  marker?: string;
   onCosts?(costs: Costs): void;
 }
 
-export function createContext(workplace: Workplace, { commandFile, onCosts, ...services }: Services): Context {
+export function createContext(workplace: Workplace, { commandFile, marker, onCosts, ...services }: Services): Context {
   const { env, signal } = services;
   return {
     ...workplace,
@@ -21,7 +22,7 @@ export function createContext(workplace: Workplace, { commandFile, onCosts, ...s
     async spawn(argv, { cwd = workplace.folder, capture = false } = {}) {
       if (commandFile) appendFileSync(commandFile, `${quoteCommand(argv)}\n`);
       const log = capture ? `${workplace.log}.captured` : workplace.log;
-      const { costs, error } = await supervise({ argv, cwd, env, log, signal });
+      const { costs, error } = await supervise({ argv, cwd, env, log, signal, marker });
       onCosts?.(costs);
       const output = capture ? readFileSync(log, 'utf8') : '';
       if (capture) {

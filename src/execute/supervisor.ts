@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, existsSync, openSync, readFileSync, unlinkSync } from 'node:fs';
+import { constants } from 'node:os';
 import { resolve } from 'node:path';
 import { StageError } from '../core/errors.js';
 import type { Costs } from '../core/metric.js';
@@ -9,7 +10,7 @@ import { accountant, type Usage } from './accounting.js';
 import { watchMemory } from './memory.js';
 import { ProcessTree } from './process-table.js';
 import { findProgram } from './programs.js';
-import { sendSignal, terminateTree } from './terminate.js';
+import { newMarker, sendSignal, terminateTree } from './terminate.js';
 
 export interface Launch {
   argv: readonly string[];
@@ -18,6 +19,8 @@ export interface Launch {
   /** Receives both output streams. Unlike a pipe, a file cannot be held open against us by a daemon. */
   log: string;
   signal: AbortSignal;
+  /** Processes that share one are all ended when `signal` aborts. */
+  marker?: string;
 }
 
 export interface Ending {
@@ -26,10 +29,11 @@ export interface Ending {
   error?: StageError;
 }
 
-let launches = 0;
+/** A shell or a launcher passes on its child's death by one of these as the exit code 128 plus the signal. */
+const FATAL_SIGNALS = ['SIGILL', 'SIGABRT', 'SIGBUS', 'SIGFPE', 'SIGKILL', 'SIGSEGV'] as const;
 
 /** Runs a program in a process group of its own, measures it, and leaves nothing of that group behind. */
-export async function supervise({ argv, cwd, env, log, signal }: Launch): Promise<Ending> {
+export async function supervise({ argv, cwd, env, log, signal, marker = newMarker() }: Launch): Promise<Ending> {
   signal.throwIfAborted();
   const [name, ...args] = argv;
   const program = findProgram(/[\\/]/.test(name) ? resolve(cwd, name) : name, env);
@@ -38,7 +42,7 @@ export async function supervise({ argv, cwd, env, log, signal }: Launch): Promis
   const meter = accountant();
   const reportFile = `${log}.usage`;
   const [file, ...fileArgs] = meter?.wrap([program, ...args], reportFile) ?? [program, ...args];
-  const marker = `TRUTHGATE_TREE_${process.pid}_${launches++}`;
+
   const output = openSync(log, 'a');
   const startMs = performance.now();
   const child = spawn(file, fileArgs, {
@@ -66,7 +70,8 @@ export async function supervise({ argv, cwd, env, log, signal }: Launch): Promis
   await (termination ?? sendSignal(-pid, 'SIGKILL'));
 
   const usage = meter?.parse(takeReport(reportFile), exitCode ?? 0) ?? {};
-  const killer = exitSignal ?? usage.signal;
+  const killer =
+    exitSignal ?? usage.signal ?? FATAL_SIGNALS.find((fatal) => exitCode === 128 + constants.signals[fatal]);
   const costs = toCosts(wallSeconds, usage, sampledKib);
   if (termination) return { costs, error: signal.reason };
   if (killer) return { costs, error: new StageError('crash', `${name} was killed by ${killer}`) };

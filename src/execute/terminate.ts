@@ -15,6 +15,13 @@ export function sendSignal(id: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
+let markers = 0;
+
+/** The name of a variable that tells our descendants from all other processes. */
+export function newMarker(): string {
+  return `TRUTHGATE_TREE_${process.pid}_${markers++}`;
+}
+
 /** Daemons leave their group, session and parent, but keep the environment they were given. */
 function carrying(marker: string): number[] {
   return listProcesses().filter((pid) => readProcessFile(pid, 'environ').includes(`${marker}=`));

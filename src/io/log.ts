@@ -1,4 +1,4 @@
-import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 
 const TAIL_BYTES = 4096;
@@ -6,7 +6,6 @@ const TAIL_LINES = 20;
 
 /** The last lines of a log, however large it is, as a terminal would show them. */
 export function logTail(path: string): string {
-  if (!existsSync(path)) return '';
   const descriptor = openSync(path, 'r');
   try {
     const buffer = Buffer.alloc(TAIL_BYTES);

@@ -9,6 +9,7 @@ export interface TextRow {
 export interface TextTable {
   /** Absent when no line looks like the header. */
   header?: string[];
+  headerLine?: number;
   /** The lines above the header. */
   above: TextRow[];
   rows: TextRow[];
@@ -58,6 +59,7 @@ export function parseTextTable(text: string, isHeader: (cells: string[]) => bool
       if (!isHeader(header)) continue;
       return {
         header,
+        headerLine: index + 1,
         above: rowsOf(0, index),
         rows: rowsOf(index + 1, lines.length, separator),
         decimalCommas: separator !== ',',

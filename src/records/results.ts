@@ -12,6 +12,8 @@ export type Status = 'passed' | 'failed' | 'error' | 'skipped';
 export interface Expectation {
   fail?: string[];
   error?: ErrorClass;
+  /** Where the error is expected. Default: in the workflow, or in setup. */
+  stage?: string;
   because: string;
 }
 

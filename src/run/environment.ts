@@ -20,10 +20,8 @@ export function stageEnvironment(trialEnv: Environment, { env }: Stage): Environ
 }
 
 /** Leaves out what cannot be expanded, because the unset variable may be the very reason to skip. */
-export function requirementEnvironment(base: Environment, { env, requirements }: Trial): Environment {
-  if (requirements.length === 0) return base;
-  return Object.entries(env).reduce(
-    (known, [name, value]) => (unsetVariable(value, known) ? known : overlay(known, { [name]: value })),
-    base,
-  );
+export function knownEnvironment(base: Environment, layers: readonly Record<string, string>[]): Environment {
+  return layers
+    .flatMap((layer) => Object.entries(layer))
+    .reduce((known, [name, value]) => (unsetVariable(value, known) ? known : overlay(known, { [name]: value })), base);
 }

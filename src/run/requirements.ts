@@ -9,9 +9,13 @@ import { findProgram } from '../execute/programs.js';
  * Gives the reason to skip when something is not configured: a variable is unset, or a program is not on PATH.
  * Throws when a path is configured but nothing is there, because a skip would hide that fault.
  */
-export function reasonToSkip(requirements: readonly Requirement[], env: Environment): string | undefined {
+export function reasonToSkip(
+  requirements: readonly Requirement[],
+  environmentWith: (own: Requirement['env']) => Environment,
+): string | undefined {
   let reason: string | undefined;
-  for (const { kind, name, here } of requirements) {
+  for (const { kind, name, here, env: own } of requirements) {
+    const env = environmentWith(own);
     const unset = unsetVariable(kind === 'variable' ? `\${${name}}` : name, env);
     if (unset) reason ??= `the variable ${unset} is not set`;
     if (unset || kind === 'variable') continue;

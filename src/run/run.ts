@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import type { Plan, Trial } from '../catalogue/plan.js';
-import { InputError } from '../core/errors.js';
+import { type Plan, SETUP_STAGE, type Trial } from '../catalogue/plan.js';
+import { InputError, toFailure } from '../core/errors.js';
 import { toJson, writeAtomically } from '../io/files.js';
 import { type ExperimentResult, FORMAT_VERSION, type Summary } from '../records/results.js';
 import { describePrograms, describeRun } from './provenance.js';
@@ -34,8 +34,28 @@ export interface Run {
 const CHECKPOINT_MS = 5000;
 
 function unfinished({ seed }: Trial): ExperimentResult {
-  const error = { stage: 'setup', class: 'interrupted', message: 'the run had not finished this experiment' } as const;
+  const error = {
+    stage: SETUP_STAGE,
+    class: 'interrupted',
+    message: 'the run had not finished this experiment',
+  } as const;
   return { status: 'error', error, seed, wallSeconds: 0, metrics: {}, gates: [], stages: [] };
+}
+
+/** A result that cannot be written becomes an error, and the batch goes on. */
+function stored(runFolder: string, id: string, result: ExperimentResult): ExperimentResult {
+  try {
+    writeResult(runFolder, id, result);
+    return result;
+  } catch (error) {
+    const message = `its result could not be written: ${toFailure(error).message}`;
+    return {
+      ...result,
+      status: 'error',
+      known: undefined,
+      error: result.error ?? { stage: 'gates', class: 'output', message },
+    };
+  }
 }
 
 /** Runs the trials of a plan into a run folder. */
@@ -65,8 +85,12 @@ export async function runPlan(plan: Plan, options: RunOptions = {}): Promise<Run
   save(true);
   let savedCount = 0;
   const checkpoints = setInterval(() => {
-    if (finished.size > savedCount) save(true);
-    savedCount = finished.size;
+    try {
+      if (finished.size > savedCount) save(true);
+      savedCount = finished.size;
+    } catch {
+      // Throwing here would abandon running programs. The last save reports a fault that lasts.
+    }
   }, CHECKPOINT_MS);
   setMaxListeners(0, signal);
   const batch: Batch = {
@@ -78,9 +102,8 @@ export async function runPlan(plan: Plan, options: RunOptions = {}): Promise<Run
   };
   try {
     await schedule(plan.trials, { jobs, cores: availableParallelism() }, signal, async (trial) => {
-      const result = await new TrialRun(trial, batch).run();
+      const result = stored(folder, trial.id, await new TrialRun(trial, batch).run());
       finished.set(trial.id, result);
-      writeResult(folder, trial.id, result);
       onProgress?.({ id: trial.id, result });
     });
   } finally {

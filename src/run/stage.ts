@@ -21,6 +21,8 @@ export interface Site {
   folder: string;
   env: Environment;
   signal: AbortSignal;
+  /** Marks every process of the trial, so that a timeout also ends the daemons of earlier stages. */
+  marker: string;
   follow(wire: Wire): Paths;
 }
 
@@ -44,17 +46,17 @@ export class StageRun {
     const { component, parameters, origins } = this.stage;
     const { setup } = component.delegates ? await component.load() : {};
     if (!setup) return;
-    const { trial, folder, signal } = this.#site;
+    const { trial, folder, signal, marker } = this.#site;
     const workplace = { inputs: {}, truth: {}, folder, log, origins, seed: trial.seed };
     const env = stageEnvironment(this.#site.env, this.stage);
-    const context = createContext(workplace, { env, signal, executor: inlineExecutor([]) });
+    const context = createContext(workplace, { env, signal, marker, executor: inlineExecutor([]) });
     const identity = await setup(parseParameters(component.parameters, unfilled(parameters)), context);
     if (Object.keys(identity).length > 0) this.identity = identity;
   }
 
   async run(): Promise<Products> {
     const { component, name, origins, sharesFolder } = this.stage;
-    const { trial, signal } = this.#site;
+    const { trial, signal, marker } = this.#site;
     const stageFolder = join(this.#site.folder, name);
     // The log stays outside the folder that the program writes to, where it could be overwritten or taken for output.
     const folder = sharesFolder ? join(this.#site.folder, SHARED_FOLDER) : join(stageFolder, 'out');
@@ -75,6 +77,7 @@ export class StageRun {
     const context = createContext(workplace, {
       env: stageEnvironment(this.#site.env, this.stage),
       signal,
+      marker,
       executor: inlineExecutor([]),
       commandFile: join(stageFolder, 'command.txt'),
       onCosts: (costs) => {

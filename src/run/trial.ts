@@ -1,17 +1,18 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { METRICS_ROLE, type Stage, type Trial, type Wire } from '../catalogue/plan.js';
+import { METRICS_ROLE, SETUP_STAGE, type Stage, type Trial, type Wire } from '../catalogue/plan.js';
 import { declaredMetrics } from '../catalogue/stages.js';
 import { mapPaths, type Paths } from '../core/artifact.js';
 import { StageError, toFailure } from '../core/errors.js';
 import { type Check, check } from '../core/gate.js';
 import { addCosts, addMetric, COST_NAMES, type Costs, type Measurement } from '../core/metric.js';
 import type { Environment } from '../core/variables.js';
+import { newMarker } from '../execute/terminate.js';
 import { shortPath } from '../io/files.js';
 import { logTail } from '../io/log.js';
 import type { ErrorRecord, ExperimentResult, StageRecord } from '../records/results.js';
 import { formatSeconds } from '../report/wording.js';
-import { requirementEnvironment, trialEnvironment } from './environment.js';
+import { knownEnvironment, trialEnvironment } from './environment.js';
 import { reasonToSkip } from './requirements.js';
 import { StageRun } from './stage.js';
 import { judgeExperiment } from './verdict.js';
@@ -39,11 +40,11 @@ export class TrialRun {
     this.#trial = trial;
     this.#batch = batch;
     this.#folder = join(batch.runFolder, trial.id);
-    this.#current = { stage: 'setup', log: join(this.#folder, 'setup.log') };
+    this.#current = { stage: SETUP_STAGE, log: join(this.#folder, 'setup.log') };
   }
 
   async run(): Promise<ExperimentResult> {
-    const { seed, timeoutSeconds, bounds, expectation } = this.#trial;
+    const { seed, timeoutSeconds, bounds } = this.#trial;
     const startMs = performance.now();
     const stopper = new AbortController();
     const interrupt = (): void => stopper.abort(new StageError('interrupted', 'the run was interrupted'));
@@ -64,12 +65,11 @@ export class TrialRun {
     clearTimeout(timer);
     this.#batch.signal.removeEventListener('abort', interrupt);
 
-    const gates =
-      skip || error
-        ? []
-        : [...bounds.map((bound) => check(bound, this.#metrics.get(bound.metric))), ...this.#ownChecks];
+    // After an error, only what was measured can be judged.
+    const judged = skip || error ? bounds.filter(({ metric }) => this.#metrics.has(metric)) : bounds;
+    const gates = [...judged.map((bound) => check(bound, this.#metrics.get(bound.metric))), ...this.#ownChecks];
     return {
-      ...(skip ? { status: 'skipped', reason: skip } : judgeExperiment({ error, gates }, expectation)),
+      ...(skip ? { status: 'skipped', reason: skip } : judgeExperiment({ error, gates }, this.#trial)),
       error,
       seed,
       wallSeconds: (performance.now() - startMs) / 1000,
@@ -80,8 +80,8 @@ export class TrialRun {
   }
 
   #reasonToSkip(): string | undefined {
-    const { requirements, needs } = this.#trial;
-    const reason = reasonToSkip(requirements, requirementEnvironment(this.#batch.env, this.#trial));
+    const { requirements, needs, env } = this.#trial;
+    const reason = reasonToSkip(requirements, (own) => knownEnvironment(this.#batch.env, [env, own]));
     if (reason) return reason;
     const having = (status: string): string | undefined =>
       needs.find((id) => this.#batch.finished.get(id)?.status === status);
@@ -92,7 +92,14 @@ export class TrialRun {
   async #runStages(signal: AbortSignal): Promise<void> {
     const trial = this.#trial;
     const env = trialEnvironment(this.#batch.env, trial);
-    const site = { trial, folder: this.#folder, env, signal, follow: (wire: Wire) => this.#follow(wire) };
+    const site = {
+      trial,
+      folder: this.#folder,
+      env,
+      signal,
+      marker: newMarker(),
+      follow: (wire: Wire) => this.#follow(wire),
+    };
     const runs = trial.stages.filter(({ absent }) => !absent).map((stage) => new StageRun(stage, site));
     for (const run of runs) await run.setUp(this.#current.log);
     for (const run of runs) {

@@ -1,14 +1,23 @@
-import type { Counts, Expectation, ExperimentResult, Summary } from '../records/results.js';
+import { SETUP_STAGE, type Trial } from '../catalogue/plan.js';
+import type { Counts, ExperimentResult, Summary } from '../records/results.js';
 
 type Evidence = Pick<ExperimentResult, 'error' | 'gates'>;
 
 /** An expectation excuses exactly the failure it names, and fails the experiment once that stops happening. */
 export function judgeExperiment(
   { error, gates }: Evidence,
-  expected?: Expectation,
+  { expectation: expected, stages }: Pick<Trial, 'expectation' | 'stages'>,
 ): Pick<ExperimentResult, 'status' | 'known' | 'reason'> {
-  if (error) return { status: 'error', known: error.class === expected?.error ? expected : undefined };
   const failing = gates.filter((gate) => !gate.passed);
+  if (error) {
+    const underTest = stages.find(({ name }) => name === error.stage)?.kind === 'workflow';
+    const beforeStart = error.stage === SETUP_STAGE && error.class !== 'exit';
+    const inPlace = expected?.stage ? expected.stage === error.stage : underTest || beforeStart;
+    return {
+      status: 'error',
+      known: error.class === expected?.error && inPlace && failing.length === 0 ? expected : undefined,
+    };
+  }
   if (!expected) return { status: failing.length > 0 ? 'failed' : 'passed' };
 
   const stale = (what: string): string =>
@@ -16,8 +25,8 @@ export function judgeExperiment(
   if (expected.error) return { status: 'failed', reason: stale(`it no longer ends in the error "${expected.error}"`) };
   const mended = expected.fail?.find((metric) => !failing.some((gate) => gate.metric === metric));
   if (mended) return { status: 'failed', reason: stale(`${mended} does not fail a gate`) };
-  // A metric that was never reported is a different fault from the one that is known.
-  const allKnown = failing.every((gate) => gate.value !== undefined && expected.fail?.includes(gate.metric));
+  // A metric that has no value is a different fault from the one that is known.
+  const allKnown = failing.every((gate) => typeof gate.value === 'number' && expected.fail?.includes(gate.metric));
   return { status: 'failed', known: allKnown ? expected : undefined };
 }
 

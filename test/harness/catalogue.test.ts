@@ -75,6 +75,7 @@ experiments:
 `).run();
   expect(results['a--1']).toMatchObject({ status: 'passed', metrics: { sources: 1 } });
   expect(results['a--2'].gates).toMatchObject([
+    { sense: 'max', floor: 2, passed: true },
     { floor: 3, value: 2, passed: false, declaredAt: 'experiments/a.yaml:13' },
   ]);
 });
@@ -163,4 +164,30 @@ test('what is not configured is skipped; what is configured but missing is an er
   for (const [id, [, status]] of Object.entries(cases)) expect(results[id].status, id).toBe(status);
   expect(stdout).toContain('unset-variable: skipped: the variable UNSET is not set');
   expect(stdout).toContain('ERROR: 1 passed, 0 failed, 3 errors, 3 skipped');
+});
+
+test('numbers keep their spelling as text, and named components add up their env', async () => {
+  const space = catalogue(
+    `
+components:
+  base:
+    use: command
+    env: { A: 2.20, PATH: "{here}/bin:\${PATH}" }
+    requires: { program: show }
+experiments:
+  - id: a
+    threads: 01
+    matrix: { python: [3.1, 3.10] }
+    workflow: { use: base, env: { B: "\${UNSET:-none}" }, run: [show, 007, 1e3, True, "{python}", "v{python}"] }
+    gates: { workflow.wall_s: { min: 0.0, max: 1.0e+3, because: any } }
+    overrides: [{ when: { python: 3.10 }, gates: { workflow.wall_s: { max: 500.0, because: less } } }]
+`,
+    { 'experiments/bin/show': '#!/bin/sh\necho "$@" $A $B\n' },
+  );
+  const { results } = await space.run(['--no-skips']);
+  expect(space.read('run/a--3.10/workflow/log.txt')).toBe('007 1e3 True 3.10 v3.10 2.20 none\n');
+  expect(['a--3.1', 'a--3.10'].map((id) => results[id].gates.map(({ floor }) => floor))).toEqual([
+    [0, 1000],
+    [0, 500],
+  ]);
 });

@@ -29,6 +29,7 @@ test.each([
 test.each([
   ['a 1 2 F', [false]],
   ['a 1 2 PASS', [true]],
+  ['metric,value,threshold,result\na,5,1,FAIL', [false]],
   ['a 1 2 true min', [false]],
   ['a 3 2 no min', [false]],
   ['a NaN 2 yes', [false]],
@@ -40,6 +41,7 @@ test.each([
 test.each([
   ['a 1,234', 'decimals or thousands'],
   ['a,0,5', 'a floor needs'],
+  ['name value min max\na 5 0 1', 'unknown column "min"'],
   ['a fast', 'not a number'],
   ['a', 'expected "name value"'],
   ['a 1 2 maybe', 'true or false'],

@@ -19,13 +19,19 @@ describe.runIf(process.platform === 'linux')('process trees', () => {
 
   test('a timeout ends the whole tree, and the batch goes on', async () => {
     const space = catalogue([
-      { id: 'slow', timeout: '1s', workflow: family },
+      {
+        id: 'slow',
+        timeout: '2s',
+        dataset: shell('setsid sleep 300 & echo $! > {here}/earlier; sleep 0.2'),
+        workflow: family,
+      },
       { id: 'next', workflow: shell('true') },
     ]);
     const { code, results } = await space.run();
     expect(code).toBe(1);
     expect(results.slow.error).toMatchObject({ stage: 'workflow', class: 'timeout', logTail: 'started' });
     expect(results.next.status).toBe('passed');
+    expect(isAlive(space.read('experiments/earlier').trim())).toBe(false);
     await expectAllGone(space);
   });
 

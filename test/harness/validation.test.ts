@@ -97,6 +97,13 @@ test.each([
   ['experiments: [', 'a.yaml:1:'],
   ['experiments:\n  - id: a\n    workflow: {finder}\n', 'put the placeholder in quotes'],
   ['experiments: &all\n  - *all\n', 'inside its own anchor'],
+  ['experiments:\n  - {id: a, workflow: {use: command, run: [sh, {here}/x]}}', 'needs quotes'],
+  ['experiments:\n  - {id: a, description: one, two}', 'before the comma'],
+  ['experiments:\n  - {id: a, requires: [python]}', '{program: NAME}'],
+  [
+    Array.from({ length: 30 }, (_, n) => `k${n}: &a${n} [${n ? `*a${n - 1}, *a${n - 1}` : 0}]`).join('\n'),
+    'expands to over',
+  ],
   ['components: {a: b, b: a}', 'built on itself'],
   ['# nothing yet\n', 'no experiments'],
 ])('the file %j is refused', async (text, message) => {

@@ -6,6 +6,7 @@ import { catalogue, shell } from '../support/workspace.js';
 
 const gates = { x: { max: 1, because: 'the reason' } };
 const knownGate = { fail: 'x', because: 'a known bias' };
+const knownExit = { error: 'exit', because: 'it refuses this input' };
 const writes = (text, then = '') => shell(`printf '${text}' > metrics.tsv; ${then}`);
 
 describe('no false pass', () => {
@@ -46,6 +47,38 @@ describe('no false pass', () => {
       'error',
       'crash',
     ],
+    'known-not-a-number': [{ workflow: writes('x NaN'), gates, expect: knownGate }, 'failed'],
+    'known-error-crashes-in-a-shell': [
+      { workflow: shell(`sh -c 'kill -SEGV $$'; exit $?`), expect: knownExit },
+      'error',
+      'crash',
+    ],
+    'known-error-elsewhere': [
+      { dataset: shell('exit 1'), workflow: shell('exit 1'), expect: knownExit },
+      'error',
+      'exit',
+    ],
+    'known-error-in-its-stage': [
+      { dataset: shell('exit 1'), workflow: shell('true'), expect: { ...knownExit, stage: 'dataset' } },
+      'error',
+      'exit',
+      true,
+    ],
+    'known-error-after-a-failure': [
+      { workflow: [writes('x 2'), shell('exit 1')], gates, expect: knownExit },
+      'error',
+      'exit',
+    ],
+    'stale-output': [
+      { workdir: 'shared', workflow: [shell('touch m'), shell('true', { outputs: { map: 'm' } })] },
+      'error',
+      'output',
+    ],
+    'rewritten-output': [
+      { workdir: 'shared', workflow: [shell('touch m'), shell('echo 1 > m', { outputs: { map: 'm' } })] },
+      'passed',
+    ],
+    'deletes-its-folder': [{ workflow: shell('cd ../..; rm -r "$(pwd)"') }, 'error', 'output'],
     'known-error-mended': [{ workflow: shell('true'), expect: { error: 'exit', because: 'b' } }, 'failed'],
   };
   let run;

@@ -38,23 +38,20 @@ test('regions joined from any tiles are those of a flood fill', () => {
   );
 });
 
-test('a matching is one to one, and as large as exhaustive search finds', () => {
-  const largest = ([first, ...rest]) =>
-    first
-      ? Math.max(
-          largest(rest),
-          1 + largest(rest.filter(({ left, right }) => left !== first.left && right !== first.right)),
-        )
-      : 0;
+test('a matching is one to one, and worth as much as exhaustive search finds', () => {
+  const apart = (a, b) => a.left !== b.left && a.right !== b.right;
+  const most = ([first, ...rest]) =>
+    first ? Math.max(most(rest), first.worth + most(rest.filter((other) => apart(first, other)))) : 0;
+  const candidate = fc.record({ left: fc.nat(5), right: fc.nat(5), worth: fc.integer({ min: 1, max: 20 }) });
   fc.assert(
     fc.property(
-      fc.array(fc.record({ left: fc.nat(5), right: fc.nat(5), distance: fc.nat(99) }), { maxLength: 14, size: 'max' }),
+      fc.uniqueArray(candidate, { maxLength: 20, size: 'max', selector: ({ left, right }) => 6 * left + right }),
       (candidates) => {
         const pairs = matchOneToOne(candidates);
         for (const side of ['left', 'right']) expect(new Set(pairs.map((pair) => pair[side])).size).toBe(pairs.length);
-        expect(pairs).toHaveLength(largest(candidates));
+        expect(pairs.reduce((sum, { worth }) => sum + worth, 0)).toBe(most(candidates));
       },
     ),
-    { numRuns: 500 },
+    { numRuns: 2000 },
   );
 });

@@ -7,6 +7,7 @@ import { ThreadExecutor } from '../../src/execute/threads.js';
 import { run as find } from '../../src/kits/radio/engine/find.js';
 import { radioKit } from '../../src/kits/radio/kit.js';
 import { findParameters } from '../../src/kits/radio/parameters.js';
+import { seededUniform } from '../../src/numerics/random.js';
 import { findSources } from '../../src/radio.js';
 import { readPixels, readRows, simulate, simulateAndFind, width, withCards } from '../support/radio.js';
 
@@ -92,6 +93,13 @@ test.each([
   ],
   ['a source beside a blank', { placed: [{ x: 100, y: 100, snr: 40 }], blanks: [{ x: [102, 255], y: [0, 255] }] }],
   ['a negative, sloping background', { background_sigma: -5, background_gradient_sigma: 3, sources: 9, snr: 30 }],
+  [
+    'a bad column through a source',
+    { placed: [{ x: 100, y: 100, snr: 100 }], blanks: [{ x: [100, 100], y: [0, 255] }] },
+  ],
+  ['a blanked core', { placed: [{ x: 100, y: 100, snr: 100 }], blanks: [{ x: [98, 102], y: [98, 102] }] }],
+  ['a bright chain across groups', { placed: row(17, (index) => ({ x: 20 + 7 * index, y: 100, snr: 1000 })) }],
+  ['a narrow strip', { size: [600, 8], placed: [{ x: 300, y: 4, snr: 50 }] }],
   ['white noise', { noise: 'white', sources: 9, snr: 30 }],
   ['a beam of 2 pixels', { beam_px: 2, sources: 9, snr: 30 }],
   ['a beam of 30 pixels', { size: 1200, beam_px: 30, sources: 4, snr: 30, resolved_fraction: 0 }],
@@ -100,7 +108,7 @@ test.each([
   ['a field over the pole and across RA 0', { centre_deg: [0, 89.99], sources: 9, snr: 30 }],
 ])('%s: each source is found once, with its flux', async (_, sky) => {
   const { score, truth, gaussians } = await simulateAndFind({ size: 256, ...sky });
-  expect(score).toMatchObject({ completeness: 1, reliability: 1 });
+  expect(score).toMatchObject({ found_sources: truth.length, false_sources: 0 });
   for (const source of truth) {
     const fit = nearest(gaussians, source);
     expect(Math.abs(fit.Total_flux - source.Total_flux)).toBeLessThan(4 * fit.E_Total_flux);
@@ -146,6 +154,17 @@ test('the RMS map follows a gradient through a crowd, and the mask holds the sou
   ).toEqual([]);
 });
 
+test('in a random crowd, flux is conserved and nothing outshines the image', async () => {
+  const uniform = seededUniform(1, 'crowd');
+  const placed = row(1200, () => ({ x: uniform(0, 511), y: uniform(0, 511), snr: 5 * 200 ** uniform(0, 1) }));
+  const { image, truth, gaussians } = await simulateAndFind({ size: 512, placed });
+  const total = (rows) => rows.reduce((sum, { Total_flux }) => sum + Total_flux, 0);
+  expect(total(gaussians) / total(truth)).toBeCloseTo(1, 2);
+  expect(Math.max(...gaussians.map(({ Peak_flux }) => Peak_flux))).toBeLessThan(
+    1.1 * readPixels(image).values.reduce((a, b) => Math.max(a, b)),
+  );
+});
+
 test('a zero background is not subtracted', async () => {
   const sky = {
     size: 256,
@@ -175,7 +194,11 @@ test('neither tile size nor threads change a byte', async () => {
     size: [701, 533],
     sources: 300,
     placed,
-    blanks: [{ x: [600, 700], y: [0, 99] }],
+    blanks: [
+      { x: [600, 700], y: [0, 99] },
+      { x: [318, 321], y: [0, 532] },
+      { x: [0, 700], y: [239, 240] },
+    ],
   });
   const threads = new ThreadExecutor([radioKit], { workerFile: taskEntry(), threads: 3, worthwhileMs: 0 });
   const products = async (name, executor, tile) => {
@@ -231,6 +254,8 @@ describe('input', () => {
     ['--beam-pa-deg', () => withCards(sky.image, { BPA: null })],
     ['must be in degrees', () => withCards(sky.image, { BMAJ: 'BMAJ    = 7.5' })],
     ['not Jy/beam', () => withCards(sky.image, { BUNIT: "BUNIT   = 'MJy/sr'" })],
+    ['has no CRVAL1', () => withCards(sky.image, { CRVAL1: null })],
+    ['too few to measure', () => withCards(sky.image, { NAXIS2: 'NAXIS2  = 1' })],
     ['no pixel size', () => withCards(sky.image, { CDELT1: null })],
     ['not supported', () => withCards(sky.image, { CTYPE1: "CTYPE1  = 'RA---SIN-SIP'" })],
   ])('a bad file is refused in one line (%s), and leaves no folder', async (message, bytes) => {

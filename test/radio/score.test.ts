@@ -101,3 +101,21 @@ test('the image supplies the beam and hides the sources that it does not show', 
     position_error_median_beams: expect.closeTo(0.4, 5),
   });
 });
+
+test('exact pairs are not broken up to hide a miss, nor taken by a faint neighbour', async () => {
+  const along = (header, ...rows) =>
+    table(
+      header,
+      rows.map(([arcsec, ...rest]) => [10, arcsec * ARCSEC, ...rest]),
+    );
+  expect(await score(along('RA,DEC', [4], [8], [12]), along('RA,DEC', [0], [4], [8]))).toMatchObject({
+    matched_sources: 2,
+  });
+  const truth = along('RA,DEC,Peak_flux,SNR', [-0.8, 2, 2], [1.2, 100, 100]);
+  expect(await score(along('RA,DEC,Peak_flux', [0, 101]), truth)).toMatchObject({ completeness_snr10: 1 });
+});
+
+test('true sources without an SNR cannot drop out of a completeness', async () => {
+  const { completeness_snr10 } = await score('RA,DEC\n1,1', 'RA,DEC,SNR\n1,1,20\n2,2,nan');
+  expect(completeness_snr10).toEqual({ unavailable: 'some true sources have no SNR' });
+});

@@ -8,6 +8,7 @@ import { hashPaths } from '../../io/hash.js';
 import type { CommandParameters } from './components.js';
 import { readMetricsTable } from './formats/metrics-table.js';
 import { Readings } from './formats/readings.js';
+import { watchForStale } from './freshness.js';
 import { locate, locateRoles } from './locate.js';
 
 const METRICS_TABLE = 'metrics.tsv';
@@ -58,7 +59,8 @@ export async function run(parameters: CommandParameters, context: Context): Prom
   const declared = file === undefined ? undefined : resolve(folder, file);
   // In a shared folder, an earlier step's metrics must not pass for this step's.
   if (existsSync(table)) renameSync(table, `${table}.earlier`);
-  const staleStamp = declared && stampOf(declared);
+  const expected = [...Object.values(parameters.outputs), ...Object.values(parameters.truth), declared ?? []].flat();
+  const findStale = await watchForStale(expected, folder);
 
   await context.spawn(commandLine(parameters, 'run', context));
 
@@ -72,7 +74,10 @@ export async function run(parameters: CommandParameters, context: Context): Prom
   const missingRole = (role: string, pattern: string): Error => missing(`"${role}" output`, pattern);
   const outputs = await locateRoles(parameters.outputs, folder, missingRole);
   const truth = await locateRoles(parameters.truth, folder, missingRole);
-  if (declared && [undefined, staleStamp].includes(stampOf(declared))) throw missing('metrics file', file ?? '');
+  if (declared && !existsSync(declared)) throw missing('metrics file', file ?? '');
+  const stale = await findStale();
+  if (stale)
+    throw new StageError('output', `it exited with 0 but did not write "${stale}", which was there before it ran`);
 
   const readings = new Readings();
   for (const path of new Set([...(existsSync(table) ? [table] : []), ...(declared ? [declared] : [])]))
@@ -80,10 +85,6 @@ export async function run(parameters: CommandParameters, context: Context): Prom
   if (patterns)
     await (await import('./formats/metrics-log.js')).readMetricsLog(context.log, patterns, readings, context.signal);
   return { outputs, truth, metrics: Object.fromEntries(readings.metrics), checks: readings.checks };
-}
-
-function stampOf(path: string): bigint | undefined {
-  return statSync(path, { bigint: true, throwIfNoEntry: false })?.ctimeNs;
 }
 
 async function readMetricsFile(path: string, readings: Readings): Promise<void> {

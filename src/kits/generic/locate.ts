@@ -3,7 +3,7 @@ import { relative, resolve } from 'node:path';
 import type { Paths } from '../../core/artifact.js';
 
 /** The paths that a name or a glob stands for, sorted. A file whose own name looks like a glob is taken as it is. */
-async function match(pattern: string, folder: string): Promise<string[]> {
+export async function match(pattern: string, folder: string): Promise<string[]> {
   const literal = resolve(folder, pattern);
   if (existsSync(literal)) return [literal];
   const { glob } = await import('tinyglobby');

@@ -26,7 +26,8 @@ export async function readMetricsLog(
   let lineNumber = 0;
   for await (const line of createInterface({ input: createReadStream(log, { signal }), crlfDelay: Infinity })) {
     const where = `${log}:${++lineNumber}`;
-    const plain = stripVTControlCharacters(line);
+    // On a long bar of progress dots, a pattern as plain as (\S+) takes the square of its length.
+    const plain = stripVTControlCharacters(line).replace(/(\D)\1{200,}/g, (_, mark: string) => mark.repeat(200));
     for (const { name, take, expression } of searches) {
       for (const [, cell = ''] of plain.matchAll(expression)) {
         if (take === 'only' && hits.has(name)) {

@@ -8,8 +8,15 @@ type Row = Record<(typeof COLUMNS)[number], string>;
 
 const ALIASES = new Map([
   ['metric', 'name'],
+  ['threshold', 'floor'],
+  ['limit', 'floor'],
   ['passed', 'pass'],
+  ['ok', 'pass'],
+  ['status', 'pass'],
+  ['result', 'pass'],
+  ['verdict', 'pass'],
 ]);
+const REMARKS = /^(|units?|notes?|remarks?|comments?|description|because)$/;
 const NO_VALUE = /^(|-+|n\/?a|nan|none|null)$/i;
 
 function columnName(cell: string): string {
@@ -24,7 +31,7 @@ function isHeader(cells: string[]): boolean {
 
 /** Reads `name value [floor pass sense]` rows. With a header, the columns may come in any order. */
 export function readMetricsTable(text: string, path: string, readings: Readings): void {
-  const { header, above, rows, decimalCommas } = parseTextTable(text, isHeader);
+  const { header, headerLine, above, rows, decimalCommas } = parseTextTable(text, isHeader);
   // Dropping it as a title could drop a failure.
   const stray = above.find(
     ({ cells }) => cells.length >= 2 && /^[+-]?\.?\d[\d.,eEdD+-]*$/.test(cells[1]) && !/\s/.test(cells[0]),
@@ -34,6 +41,14 @@ export function readMetricsTable(text: string, path: string, readings: Readings)
       `${path}:${stray.line}: a metric stands above the header; move it below, or start the line with #`,
     );
   const columns: readonly string[] = header?.map(columnName) ?? COLUMNS;
+  // A column that is not understood might hold a floor or a verdict.
+  const unknown = columns.find((column) => !COLUMNS.some((known) => known === column) && !REMARKS.test(column));
+  if (unknown)
+    throw new InputError(
+      `${path}:${headerLine}: unknown column "${unknown}"; use ${COLUMNS.join(', ')}, unit and note`,
+    );
+  const repeated = COLUMNS.find((column) => columns.indexOf(column) !== columns.lastIndexOf(column));
+  if (repeated) throw new InputError(`${path}:${headerLine}: two columns stand for "${repeated}"; remove one`);
   const senses = new Map<string, Sense>();
 
   for (const { line, cells: written } of rows) {
