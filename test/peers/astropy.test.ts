@@ -125,7 +125,7 @@ for kind in ["u1", "i2", "u2", "i4", "i8", "f4", "f8"]:
 scaled = fits.PrimaryHDU((ramp - 20).astype("i2"))
 scaled.header.update(BSCALE=0.5, BZERO=3, BLANK=-19)
 scaled.writeto("scaled.fits")
-sky = dict(CTYPE1="RA---SIN", CTYPE2="DEC--SIN", CDELT1=-1e-3, CDELT2=1e-3, BMAJ=4e-3, BMIN=4e-3)
+sky = dict(CTYPE1="RA---SIN", CTYPE2="DEC--SIN", CRVAL1=0, CRVAL2=0, CRPIX1=1, CRPIX2=1, CDELT1=-1e-3, CDELT2=1e-3, BMAJ=4e-3, BMIN=4e-3)
 stokes = dict(CTYPE3="FREQ", CTYPE4="STOKES", CRVAL4=4, CDELT4=-1, CRPIX4=1)
 cube = fits.ImageHDU(np.arange(4 * 3 * 35, dtype="f4").reshape(4, 3, 5, 7), fits.Header(sky | stokes))
 fits.HDUList([fits.PrimaryHDU(), fits.BinTableHDU(Table({"a": [1]})), cube]).writeto("cube.fits")
