@@ -27,9 +27,7 @@ async function bundle() {
     alias: { yaml: './node_modules/yaml/browser/index.js' },
     metafile: true,
     // Bundled CommonJS packages call require() for Node's own modules.
-    banner: {
-      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
-    },
+    banner: { js: 'const require = process.getBuiltinModule;' },
   });
   return Object.keys(metafile.inputs);
 }
