@@ -1,5 +1,5 @@
 // The layering table. A folder may import only from those listed before it.
-const LAYERS = ['core', 'io', 'numerics', 'execute', 'git', 'records', 'catalogue', 'report', 'run', 'cli'];
+const LAYERS = ['core', 'io', 'numerics', 'execute', 'git', 'records', 'catalogue', 'report', 'run', 'bench', 'cli'];
 const OPEN_TO_KITS = ['core', 'io', 'numerics', 'execute'];
 
 function forbid(name, from, to) {

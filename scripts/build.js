@@ -6,22 +6,24 @@ import { build } from 'esbuild';
 
 async function compileKernels() {
   // Shared memory grows in place, so typed-array views stay valid. Each thread still has its own.
-  const flags = `-O3 --noAssert --runtime stub --use abort= --importMemory --sharedMemory
+  const flags = `-O3 --debug --noAssert --runtime stub --use abort= --importMemory --sharedMemory
     --initialMemory 1 --maximumMemory 65536 --enable simd,threads`.split(/\s+/);
   const { error, stderr } = await asc.main(['src/numerics/kernels/index.ts', '-o', 'dist/kernels.wasm', ...flags]);
   if (error) throw new Error(stderr.toString());
 }
 
-async function bundle() {
+async function bundle(entryPoints, minifyIdentifiers) {
   const { metafile } = await build({
-    entryPoints: ['src/cli.ts', 'src/index.ts', 'src/radio.ts', 'src/task.ts'],
+    entryPoints,
     outdir: 'dist',
     bundle: true,
     splitting: true,
     format: 'esm',
     platform: 'node',
     target: 'node20',
-    minify: !process.env.TRUTHGATE_READABLE_BUILD,
+    minifyWhitespace: true,
+    minifySyntax: true,
+    minifyIdentifiers,
     // The ES builds of libraries can be pruned, and start faster than their CommonJS ones.
     mainFields: ['module', 'main'],
     alias: { yaml: './node_modules/yaml/browser/index.js' },
@@ -46,5 +48,7 @@ function writeLicences(inputs) {
 
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist');
-const [inputs] = await Promise.all([bundle(), compileKernels()]);
-writeLicences(inputs);
+// Short names make the command line start sooner. Stages and the library keep theirs, for profiles and stack traces.
+const bundles = [bundle(['src/cli.ts'], true), bundle(['src/index.ts', 'src/radio.ts', 'src/task.ts'], false)];
+await compileKernels();
+writeLicences((await Promise.all(bundles)).flat());

@@ -1,7 +1,8 @@
+import { runAndMeasure } from './bench/measure.js';
 import { type PlanOptions, planCatalogue } from './catalogue/load.js';
 import { loadRegistry } from './core/registry.js';
 import { kits } from './kits.js';
-import { type Run, type RunOptions, runPlan } from './run/run.js';
+import type { Run, RunOptions } from './run/run.js';
 
 export { CatalogueError, type Problem } from './catalogue/problems.js';
 export type { Artifact, Paths } from './core/artifact.js';
@@ -31,5 +32,5 @@ export async function checkCatalogue(options: PlanOptions = {}): Promise<string[
  * if (summary.status !== 'passed') process.exitCode = 1;
  */
 export async function runCatalogue(options: PlanOptions & RunOptions = {}): Promise<Run> {
-  return runPlan(planCatalogue(await loadRegistry(kits), options), options);
+  return runAndMeasure(planCatalogue(await loadRegistry(kits), options), options);
 }

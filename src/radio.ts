@@ -25,8 +25,8 @@ export interface Result<Role extends string> {
  * const { outputs } = await simulateSky({ out: 'sky', size: 1024, sources: 200, seed: 7 });
  */
 export async function simulateSky(options: SkyOptions): Promise<Result<'image' | 'truth.sources'>> {
-  const { out, threads, seed, signal, ...parameters } = options;
-  return (await callComponent([radioKit], sky, { parameters, out, threads, seed, signal })) as Result<string>;
+  const { out, threads, memory, seed, signal, ...parameters } = options;
+  return (await callComponent([radioKit], sky, { parameters, out, threads, memory, seed, signal })) as Result<string>;
 }
 
 /**
@@ -39,7 +39,7 @@ export async function findSources(
   image: string,
   options: FindOptions,
 ): Promise<Result<'sources' | 'gaussians' | 'rms' | 'mask' | 'diagnostics'>> {
-  const { out, threads, signal, ...parameters } = options;
+  const { out, threads, memory, signal, ...parameters } = options;
   return (await callComponent([radioKit], find, {
     parameters,
     inputs: { image },

@@ -6,11 +6,12 @@ import { Scope } from './placeholders.js';
 import type { Trial } from './plan.js';
 import type { Problems } from './problems.js';
 import { listRequirements, settings } from './settings.js';
-import { planStages } from './stages.js';
+import { planStages, REFERENCE_LINE } from './stages.js';
 import type { Library } from './steps.js';
+import { cellSize, planBench, planFit } from './timing.js';
 
 const EXPERIMENT_KEYS = `id description labels matrix exclude seed threads exclusive timeout env requires needs workdir
-  dataset database workflow scorers gates overrides expect`.split(/\s+/);
+  dataset database workflow scorers gates overrides expect memory reference bench profile`.split(/\s+/);
 const DEFAULT_SEED = 1;
 
 export interface PlannerOptions {
@@ -29,6 +30,8 @@ interface Draft {
   cell: Cell;
   overrides: Located[];
   state: 'waiting' | 'planning' | Trial;
+  /** For the trial that fits a profile. */
+  fits?: Draft[];
 }
 
 /** Turns experiments into trials. All are named first, so that one can need another in any file. */
@@ -60,9 +63,20 @@ export class Planner {
       const applying = overrides.filter(({ applies }) => applies(cell)).map(({ override }) => override);
       return { id: cellId(experiment, cell), experiment, where, cell, overrides: applying, state: 'waiting' };
     });
+    if (Object.hasOwn(where.value as object, 'profile') && drafts.length > 0) {
+      drafts.push({
+        id: `${experiment}--fit`,
+        experiment,
+        where,
+        cell: new Map(),
+        overrides: [],
+        state: 'waiting',
+        fits: [...drafts],
+      });
+    }
     for (const draft of drafts) this.#drafts.push(draft);
     if (id === undefined || !this.#claim(id, idPlace, drafts)) return;
-    for (const draft of drafts.filter(({ cell }) => cell.size > 0)) {
+    for (const draft of drafts.filter((named) => named.id !== id)) {
       problems.parse(where.at('matrix'), settings.id, draft.id);
       this.#claim(draft.id, where.at('matrix'), [draft]);
     }
@@ -96,6 +110,15 @@ export class Planner {
     draft.state = 'planning';
 
     const outer = new Scope(problems, new Map([['checkout', checkout]]), cell);
+    if (draft.fits) {
+      draft.state = planFit(
+        id,
+        where,
+        draft.fits.flatMap((each) => this.#plan(each) ?? []),
+        outer,
+      );
+      return draft.state;
+    }
     const ownSeed = outer.parse(where.at('seed'), settings.seed);
     const axisSeed = cell.has('seed') ? outer.parse(cell.get('seed') as Located, settings.seed) : undefined;
     const seed = axisSeed ?? this.#options.seed ?? ownSeed ?? DEFAULT_SEED;
@@ -103,6 +126,10 @@ export class Planner {
     const scope = outer.with({ seed, threads: threads ?? 1 });
     const needs = this.#planNeeds(where.at('needs'), scope);
     const pipeline = planStages(where, library, needs, scope);
+    const reference =
+      where.at('reference').value === undefined ? undefined : planStages(where, library, needs, scope, REFERENCE_LINE);
+    const bench = planBench(where, !pipeline.certain || pipeline.stages.some(({ kind }) => kind === 'workflow'), scope);
+    const timed = Boolean(bench) || Object.hasOwn(where.value as object, 'profile');
 
     draft.state = {
       id,
@@ -113,12 +140,17 @@ export class Planner {
       matrix: Object.fromEntries([...cell].map(([key, { value }]) => [key, value])),
       seed,
       threads,
-      exclusive: scope.parse(where.at('exclusive'), settings.flag) ?? false,
+      exclusive: scope.parse(where.at('exclusive'), settings.flag) || timed,
+      memoryBytes: scope.parse(where.at('memory'), settings.memory),
+      bench,
+      reference: reference?.stages.filter(({ kind }) => kind === 'workflow'),
+      size: cellSize(where, scope),
       timeoutSeconds: scope.parse(where.at('timeout'), settings.timeout),
       env: scope.parse(where.at('env'), settings.env) ?? {},
       requirements: [
         ...listRequirements(scope.parse(where.at('requires'), settings.requires), where.here),
         ...pipeline.requirements,
+        ...(reference?.requirements ?? []),
       ],
       needs: [...new Set([...needs.trials.values()].flat().map((trial) => trial.id))],
       stages: pipeline.stages,

@@ -1,6 +1,7 @@
 import type { Bound } from '../core/gate.js';
 import { COST_NAMES } from '../core/metric.js';
 import { suggest } from '../core/suggest.js';
+import { BENCH_METRICS } from '../records/comparison.js';
 import { isRecord, type Located } from './located.js';
 import type { Scope } from './placeholders.js';
 import { SETUP_STAGE, type Trial } from './plan.js';
@@ -21,12 +22,16 @@ export function planGates(
   const { problems } = scope;
   const { stages } = pipeline;
   const costOwners = stages.flatMap(({ name, kind }) => (kind === 'workflow' ? [name, kind] : [name]));
+  const benched = layers[0].at('bench').value !== undefined;
   const known = [
+    ...(benched ? BENCH_METRICS.map((name) => `bench.${name}`) : []),
+    ...stages.map(({ name }) => `${name}.allocated_mib`),
     ...stages.flatMap(declaredMetrics),
     ...costOwners.flatMap((owner) => COST_NAMES.map((cost) => `${owner}.${cost}`)),
   ];
   const mayAppear = (metric: string): boolean =>
     !pipeline.certain ||
+    stages.some(({ name }) => metric.startsWith(`${name}.span.`)) ||
     stages.some(({ contract, metricPrefix }) => contract.metrics === 'open' && metric.startsWith(metricPrefix));
 
   const gates = new Map<string, Bound[]>();
@@ -44,7 +49,7 @@ export function planGates(
   const expectation = expect && scope.parse(expect, settings.expect);
   for (const metric of expectation?.fail ?? []) {
     // A program may bring the floor itself.
-    if (gates.has(metric) || mayAppear(metric)) continue;
+    if (gates.has(metric) || mayAppear(metric) || (benched && metric === 'bench.ratio')) continue;
     problems.add(expect?.at('fail'), `"${metric}" has no gate that could fail${suggest(metric, gates.keys())}`);
   }
   const names = [SETUP_STAGE, ...stages.map(({ name }) => name)];

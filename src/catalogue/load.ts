@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../core/errors.js';
 import type { Registry } from '../core/registry.js';
 import { findCheckout } from '../git/checkout.js';
@@ -8,7 +8,7 @@ import { Planner } from './experiments.js';
 import { fileAndLine } from './gates.js';
 import type { Located, SourceFile } from './located.js';
 import { Scope } from './placeholders.js';
-import type { Plan } from './plan.js';
+import type { Plan, Trial } from './plan.js';
 import { Problems } from './problems.js';
 import { type Selection, selectTrials } from './select.js';
 import { knownParameters, type Library, resolveUses } from './steps.js';
@@ -32,14 +32,24 @@ export function planCatalogue(registry: Registry, { dir = 'experiments', seed, .
   });
 
   const library = collectComponents(roots, registry, problems);
-  const planner = new Planner({ library, problems, checkout: findCheckout(folder), seed });
-  for (const root of roots) for (const experiment of problems.items(root.at('experiments'))) planner.add(experiment);
+  const checkout = findCheckout(folder, dirname(folder));
+  const trialsAt = (tree: string): Trial[] => {
+    const planner = new Planner({ library, problems, checkout: tree, seed });
+    for (const root of roots) for (const experiment of problems.items(root.at('experiments'))) planner.add(experiment);
+    return planner.trials();
+  };
   // The ids of a file that could not be read are unknown, so the selection cannot be judged.
-  const trials = selectTrials(planner.trials(), roots.length === sources.length ? selection : {}, problems);
+  const trials = selectTrials(trialsAt(checkout), roots.length === sources.length ? selection : {}, problems);
   problems.throwIfAny();
   if (trials.length === 0)
     throw new InputError(`${dir}: the catalogue has no experiments; add some under "experiments:"`);
-  return { folder, sources, trials };
+  return {
+    folder,
+    sources,
+    trials,
+    checkout,
+    trialAt: (id, tree) => trialsAt(tree).filter((trial) => trial.id === id)[0],
+  };
 }
 
 function readSources(dir: string): SourceFile[] {

@@ -1,5 +1,6 @@
 import type { Component, Contract, Kind } from '../core/component.js';
 import type { Bound } from '../core/gate.js';
+import type { Protocol } from '../records/comparison.js';
 import type { Expectation } from '../records/results.js';
 import type { SourceFile } from './located.js';
 import type { Requirement } from './settings.js';
@@ -17,6 +18,8 @@ export const METRICS_ROLE = 'metrics';
 
 /** What an error is put down to when it comes before the first stage. */
 export const SETUP_STAGE = 'setup';
+
+export const BENCH_STAGE = 'bench';
 
 export interface Stage {
   /** Also the name of its folder. */
@@ -56,6 +59,26 @@ export interface Trial {
   stages: Stage[];
   bounds: Bound[];
   expectation?: Expectation;
+  /** What the tasks of a built-in engine may allocate at one time. */
+  memoryBytes?: number;
+  bench?: BenchPlan;
+  /** The steps that `bench` times against, wired to the same dataset. */
+  reference?: Stage[];
+  /** Its place on a profile's ladder. */
+  size?: number;
+  /** Makes this the trial that fits the costs of these cells. */
+  sweep?: { id: string; size?: number; threads: number }[];
+  unit?: string;
+}
+
+export const AGAINST_REFERENCE = 'reference';
+
+export interface BenchPlan extends Omit<Protocol, 'seed'> {
+  /** `reference`, `latest-tag` or a git ref. */
+  against: string;
+  build?: string[];
+  because: string;
+  declaredAt: string;
 }
 
 /** The trials to run, each after those it needs. */
@@ -63,4 +86,7 @@ export interface Plan {
   folder: string;
   sources: SourceFile[];
   trials: Trial[];
+  checkout: string;
+  /** A trial as it is with `{checkout}` naming another folder. */
+  trialAt(id: string, checkout: string): Trial;
 }

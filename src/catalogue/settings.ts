@@ -2,6 +2,7 @@ import parseDuration from 'parse-duration';
 import * as z from 'zod';
 import { ERROR_CLASSES } from '../core/errors.js';
 import { oneOrMany, plainName, text } from '../core/schemas.js';
+import { memorySize } from '../core/size.js';
 
 /** Timers overflow beyond 2^31 ms. */
 const LONGEST_TIMEOUT_S = 24 * 86_400;
@@ -59,6 +60,7 @@ export const settings = {
   seed: z.int().min(0),
   threads: z.int().min(1),
   flag: z.boolean(),
+  memory: memorySize,
   timeout: text
     .pipe(z.string().regex(DURATION, 'write a duration such as 90s, 10m or 1h30m'))
     .transform((duration) => parseDuration(duration, 's') ?? 0)

@@ -1,7 +1,7 @@
 import type { Kind } from '../core/component.js';
 import type { Located } from './located.js';
 import type { Scope } from './placeholders.js';
-import { SETUP_STAGE, type Stage, type Trial } from './plan.js';
+import { BENCH_STAGE, SETUP_STAGE, type Stage, type Trial } from './plan.js';
 import { listRequirements, type Requirement, settings } from './settings.js';
 import { type Library, resolveUses, type Step, toStep } from './steps.js';
 import { type Surroundings, wireStep } from './wiring.js';
@@ -9,12 +9,14 @@ import { type Surroundings, wireStep } from './wiring.js';
 /** The folder that stages with `workdir: shared` run in. */
 export const SHARED_FOLDER = 'work';
 
-const SECTIONS: readonly [key: string, kind: Kind][] = [
+type Sections = readonly [key: string, kind: Kind][];
+const INPUTS: Sections = [
   ['dataset', 'dataset'],
   ['database', 'database'],
-  ['workflow', 'workflow'],
-  ['scorers', 'scorer'],
 ];
+const MAIN_LINE: Sections = [...INPUTS, ['workflow', 'workflow'], ['scorers', 'scorer']];
+/** The reference stands where the workflow does. */
+export const REFERENCE_LINE: Sections = [...INPUTS, ['reference', 'workflow']];
 
 const ONLY_FOR: Record<string, Kind> = { reveal: 'workflow', optional: 'scorer', of: 'scorer', against: 'scorer' };
 
@@ -31,6 +33,7 @@ export function planStages(
   library: Library,
   needs: { trials: ReadonlyMap<string, Trial[]>; certain: boolean },
   scope: Scope,
+  sections = MAIN_LINE,
 ): Pipeline {
   const { problems } = scope;
   const pipeline: Pipeline = { stages: [], requirements: [], certain: needs.certain };
@@ -38,7 +41,7 @@ export function planStages(
   const stageNames = new Set<string>();
   const metricOwners = new Map<string, string>();
 
-  for (const [key, kind] of SECTIONS) {
+  for (const [key, kind] of sections) {
     const section = experiment.at(key);
     const uses = section.value === undefined ? [] : resolveUses(section, library, scope);
     for (const [index, use] of uses.entries()) {
@@ -53,7 +56,7 @@ export function planStages(
           scope,
         );
         const reserved =
-          [SHARED_FOLDER, SETUP_STAGE].includes(stage.name) ||
+          [SHARED_FOLDER, SETUP_STAGE, BENCH_STAGE].includes(stage.name) ||
           (stage.name === 'workflow' && (kind !== 'workflow' || uses.length > 1));
         if (reserved || stageNames.has(stage.name.toLowerCase())) {
           problems.add(

@@ -1,7 +1,8 @@
 import { planCatalogue } from '../catalogue/load.js';
 import type { Plan } from '../catalogue/plan.js';
 import { type Kit, loadRegistry } from '../core/registry.js';
-import { formatColumns, printResult } from './terminal.js';
+import { formatColumns } from '../report/columns.js';
+import { printResult } from './terminal.js';
 
 export interface CatalogueFlags {
   dir: string;

@@ -6,7 +6,8 @@ import { formatValue } from '../core/gate.js';
 import type { Kit } from '../core/registry.js';
 import { type CallResult, callComponent } from '../execute/in-process.js';
 import { shortPath } from '../io/files.js';
-import { formatColumns, interruptSignal, printResult, wholeNumberFrom } from './terminal.js';
+import { formatColumns } from '../report/columns.js';
+import { interruptSignal, numbersOrNull, printResult, wholeNumberFrom } from './terminal.js';
 
 /** Gives each of a kit's components a command, made from its declaration. */
 export async function addKitCommands(group: Command, kit: Kit, kits: readonly Kit[]): Promise<void> {
@@ -30,6 +31,7 @@ function addCommand(group: Command, component: Component, kits: readonly Kit[]):
   if (writes || writesTruth) {
     command.requiredOption('--out <folder>', 'the folder for the products, new or empty');
     command.option('--threads <n>', 'threads to use (default: all cores)', wholeNumberFrom(1));
+    command.option('--memory <size>', 'what tasks may allocate at one time, such as 512MiB');
   }
   if (component.kinds.includes('dataset')) command.option('--seed <n>', 'the random seed', wholeNumberFrom(0), 1);
   const parameters = new Map(
@@ -53,14 +55,11 @@ function addCommand(group: Command, component: Component, kits: readonly Kit[]):
       truth: positional(readsTruth, reads.length),
       out: flags.out,
       threads: flags.threads,
+      memory: flags.memory,
       seed: flags.seed,
       signal: interruptSignal(),
     });
-    const numbers = Object.entries(result.metrics).map(([name, value]) => [
-      name,
-      typeof value === 'number' ? value : null,
-    ]);
-    printResult(flags.json, { metrics: Object.fromEntries(numbers), outputs: result.outputs }, () =>
+    printResult(flags.json, { metrics: numbersOrNull(result.metrics), outputs: result.outputs }, () =>
       formatResult(result),
     );
   });

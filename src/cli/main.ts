@@ -1,10 +1,11 @@
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { toFailure } from '../core/errors.js';
 import type { Kit } from '../core/registry.js';
 import { packageVersion } from '../io/files.js';
+import { DEFAULT_LIMIT, METHODS, MOST_PAIRS } from '../records/comparison.js';
 import type { CatalogueFlags } from './catalogue-commands.js';
 import type { RunFlags } from './run-command.js';
-import { EXIT, printResult, wholeNumberFrom } from './terminal.js';
+import { EXIT, positiveNumber, printResult, wholeNumberFrom } from './terminal.js';
 
 /** Runs the command line and returns the exit code. Each command loads its code only when it is chosen. */
 export async function main(kits: readonly Kit[], args: string[]): Promise<number> {
@@ -53,6 +54,35 @@ export async function main(kits: readonly Kit[], args: string[]): Promise<number
     .option('--no-skips', 'fail if any experiment is skipped')
     .action(async (ids: string[], _, command: Command) => {
       exitCode = await (await import('./run-command.js')).run(kits, ids, command.optsWithGlobals<RunFlags>());
+    });
+
+  program
+    .command('bench')
+    .description('time B against A in pairs, and judge the ratio')
+    .argument('<a>', 'a shell command, an experiment, or EXPERIMENT@REF')
+    .argument('[b]', 'likewise; leave it out with --against')
+    .option('--limit <ratio>', 'the highest acceptable B over A', positiveNumber, DEFAULT_LIMIT)
+    .option('--against <ref>', 'compare the working tree with a git ref, or with latest-tag')
+    .option('--build <command>', 'a shell command that builds each work tree')
+    .option('--pairs <n>', 'a fixed budget; 1 gives a ratio and no verdict', wholeNumberFrom(1, MOST_PAIRS))
+    .addOption(new Option('--method <method>', 'the statistics').choices(METHODS).default(METHODS[0]))
+    .option('--span <name>', 'judge this span, and only show the whole')
+    .option('--seed <n>', 'for the order within pairs', wholeNumberFrom(0), 1)
+    .option('--dir <folder>', 'the catalogue folder (default: experiments)')
+    .option('--out <folder>', 'the folder for the evidence, new or empty')
+    .action(async (first: string, second: string | undefined, _, command: Command) => {
+      exitCode = await (await import('./bench-command.js')).bench(kits, first, second, command.optsWithGlobals());
+    });
+  program
+    .command('profile')
+    .description('show where an experiment spends time and memory, and how that scales')
+    .argument('<id>')
+    .option('--dir <folder>', 'the catalogue folder', 'experiments')
+    .option('--out <folder>', 'the run folder')
+    .option('--resume', 'finish the interrupted sweep in --out')
+    .option('--cpu-prof', 'also list the hot functions of built-in stages')
+    .action(async (id: string, _, command: Command) => {
+      exitCode = await (await import('./profile-command.js')).profile(kits, id, command.optsWithGlobals());
     });
 
   try {

@@ -1,7 +1,10 @@
+import { runAndMeasure } from '../bench/measure.js';
+import type { Plan } from '../catalogue/plan.js';
 import type { Kit } from '../core/registry.js';
 import { shortPath } from '../io/files.js';
+import type { Summary } from '../records/results.js';
 import { formatForTerminal } from '../report/terminal.js';
-import { runPlan } from '../run/run.js';
+import type { Run, RunOptions } from '../run/run.js';
 import { type CatalogueFlags, plan } from './catalogue-commands.js';
 import { ProgressDisplay } from './progress.js';
 import { EXIT, interruptSignal, printResult } from './terminal.js';
@@ -12,17 +15,23 @@ export interface RunFlags extends CatalogueFlags {
   skips: boolean;
 }
 
-export async function run(kits: readonly Kit[], ids: string[], flags: RunFlags): Promise<number> {
-  const chosen = await plan(kits, ids, flags);
+export function runShowingProgress(chosen: Plan, options: RunOptions): Promise<Run> {
   const display = new ProgressDisplay(chosen.trials.length, process.stderr);
-  const { folder, summary } = await runPlan(chosen, {
+  const onProgress: RunOptions['onProgress'] = (progress) => display.show(progress);
+  return runAndMeasure(chosen, { ...options, signal: interruptSignal(), onProgress }).finally(() => display.close());
+}
+
+export function exitCodeOf({ status, interrupted }: Summary): number {
+  if (interrupted) return EXIT.interrupted;
+  return { passed: EXIT.success, inconclusive: EXIT.inconclusive, failed: EXIT.failed, error: EXIT.failed }[status];
+}
+
+export async function run(kits: readonly Kit[], ids: string[], flags: RunFlags): Promise<number> {
+  const { folder, summary } = await runShowingProgress(await plan(kits, ids, flags), {
     out: flags.out,
     jobs: flags.jobs,
     noSkips: !flags.skips,
-    signal: interruptSignal(),
-    onProgress: (progress) => display.show(progress),
-  }).finally(() => display.close());
+  });
   printResult(flags.json, { ...summary, folder }, () => formatForTerminal(summary, shortPath(folder, process.cwd())));
-  if (summary.interrupted) return EXIT.interrupted;
-  return summary.status === 'passed' ? EXIT.success : EXIT.failed;
+  return exitCodeOf(summary);
 }

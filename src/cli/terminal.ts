@@ -1,34 +1,30 @@
 import { InvalidArgumentError } from 'commander';
 import { StageError } from '../core/errors.js';
+import type { Metrics } from '../core/metric.js';
 import { toJson } from '../io/files.js';
 
-export const EXIT = { success: 0, failed: 1, usage: 2, interrupted: 130 } as const;
+export const EXIT = { success: 0, failed: 1, usage: 2, inconclusive: 3, interrupted: 130 } as const;
 
 /** With --json, stdout is exactly one JSON document. */
 export function printResult(json: boolean | undefined, document: unknown, text: () => string): void {
   process.stdout.write(json ? toJson(document) : text());
 }
 
-/** Rows with their columns lined up. */
-export function formatColumns(rows: readonly string[][]): string {
-  const widths: number[] = [];
-  for (const row of rows)
-    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
-  return rows
-    .map(
-      (row) =>
-        `${row
-          .map((cell, column) => cell.padEnd(widths[column]))
-          .join('  ')
-          .trimEnd()}\n`,
-    )
-    .join('');
+export function numbersOrNull(metrics: Metrics): Record<string, number | null> {
+  return Object.fromEntries(
+    Object.entries(metrics).map(([name, value]) => [name, typeof value === 'number' ? value : null]),
+  );
 }
 
-export function wholeNumberFrom(least: number): (text: string) => number {
+export function positiveNumber(text: string): number {
+  if (Number(text) > 0 && Number.isFinite(Number(text))) return Number(text);
+  throw new InvalidArgumentError('It must be a positive number, such as 1.05.');
+}
+
+export function wholeNumberFrom(least: number, most = Infinity): (text: string) => number {
   return (text) => {
-    if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from ${least}.`);
+    if (/^\d{1,15}$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least}${most < Infinity ? ` to ${most}` : ''}.`);
   };
 }
 

@@ -39,6 +39,8 @@ export interface Context {
   seed: number;
   signal: AbortSignal;
   executor: Executor;
+  /** Times a part of the work for profiles. Spans nest, and each round of tasks is one already. */
+  span<Result>(name: string, work: () => Result | Promise<Result>): Promise<Result>;
   /** Runs a program. Throws unless it exits with 0. */
   spawn(argv: readonly string[], options?: SpawnOptions): Promise<string>;
 }

@@ -46,3 +46,7 @@ export function addCosts(first: Costs, second: Costs): Costs {
     peak_mib: combine(first.peak_mib, second.peak_mib, Math.max),
   };
 }
+
+export const SPAN_FIGURES = [...COST_NAMES, 'allocated_mib'] as const;
+
+export const NO_PROCESS: Measurement = { unavailable: 'this stage runs no process' };

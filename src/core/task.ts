@@ -3,15 +3,22 @@ export interface Task<Output = unknown> {
   module: string;
   name: string;
   input: unknown;
+  /** The most that it allocates. An executor runs no more tasks at once than fit its budget. */
+  memoryBytes: number;
   /** Never set: it carries the result's type. */
   readonly output?: Output;
 }
 
 export type TaskModule = Record<string, (input: never) => unknown>;
 
+export interface TaskUsage {
+  busySeconds: number;
+  allocatedBytes: number;
+}
+
 export interface Executor {
   /** Yields each task's result in task order. The first error, in that order, is thrown. */
-  map<Output>(tasks: Iterable<Task<Output>>): AsyncIterable<Output>;
+  map<Output>(tasks: Iterable<Task<Output>>, onUsage?: (usage: TaskUsage) => void): AsyncIterable<Output>;
   close(): Promise<void>;
 }
 
@@ -20,7 +27,8 @@ export function tasksOf<Module extends TaskModule>(module: string) {
   return <Name extends keyof Module & string>(
     name: Name,
     input: Parameters<Module[Name]>[0],
-  ): Task<Awaited<ReturnType<Module[Name]>>> => ({ module, name, input });
+    memoryBytes: number,
+  ): Task<Awaited<ReturnType<Module[Name]>>> => ({ module, name, input, memoryBytes });
 }
 
 /** Runs one round of tasks to its end. */

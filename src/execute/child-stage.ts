@@ -12,6 +12,9 @@ export interface StageRequest {
   component: string;
   parameters: unknown;
   threads: number;
+  memoryBytes?: number;
+  /** Writes a CPU profile for each thread beside the request. */
+  cpuProfile?: boolean;
   workplace: Workplace;
 }
 
@@ -28,7 +31,8 @@ export async function runInChild(
   spawn: Context['spawn'],
 ): Promise<Products> {
   writeFileSync(requestFile, toJson(request));
-  await spawn([process.execPath, taskEntry(), requestFile]);
+  const profiling = request.cpuProfile ? ['--cpu-prof', `--cpu-prof-dir=${dirname(requestFile)}`] : [];
+  await spawn([process.execPath, ...profiling, taskEntry(), requestFile]);
   const path = replyFile(requestFile);
   if (!existsSync(path)) throw new StageError('crash', `${request.component} ended without a result`);
   const reply: Reply = JSON.parse(readFileSync(path, 'utf8'));
@@ -43,13 +47,14 @@ export async function serveStage(kits: readonly Kit[], requestFile: string): Pro
     component: name,
     parameters,
     threads,
+    memoryBytes,
     workplace,
   }: StageRequest = JSON.parse(readFileSync(requestFile, 'utf8'));
   let reply: Reply;
   try {
     const component = (await loadRegistry(kits)).get(name);
     if (!component) throw new Error(`no kit has the component "${name}"`);
-    reply = { products: await runInProcess(kits, component, parameters, workplace, { threads }) };
+    reply = { products: await runInProcess(kits, component, parameters, workplace, { threads, memoryBytes }) };
   } catch (error) {
     const failure = toFailure(error);
     if (failure.errorClass === 'crash') console.error(error);

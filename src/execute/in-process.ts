@@ -1,14 +1,18 @@
 import { availableParallelism, devNull } from 'node:os';
 import { join, relative, resolve } from 'node:path';
+import * as z from 'zod';
 import { mapPaths, type Paths } from '../core/artifact.js';
 import type { Component, Products } from '../core/component.js';
 import { InputError } from '../core/errors.js';
 import type { Metrics } from '../core/metric.js';
+import { memorySize } from '../core/size.js';
+import { SPANS_VARIABLE } from '../core/span.js';
 import { parseParameters } from '../core/validate.js';
 import { stageFolder } from '../io/folders.js';
 import { createContext, type Workplace } from './context.js';
-import type { TaskSource } from './inline.js';
+import type { ExecutorLimits, TaskSource } from './inline.js';
 import { localExecutor } from './local.js';
+import { SpanWriter } from './spans.js';
 
 /** Runs a component here, with an executor that lasts as long as it does. */
 export async function runInProcess(
@@ -16,13 +20,18 @@ export async function runInProcess(
   component: Component,
   parameters: unknown,
   workplace: Workplace,
-  { threads, signal = new AbortController().signal }: { threads: number; signal?: AbortSignal },
+  { threads, memoryBytes, signal = new AbortController().signal }: ExecutorLimits & { threads: number },
 ): Promise<Products> {
   const parsed = parseParameters(component.parameters, parameters);
-  const executor = localExecutor(sources, threads, signal);
+  const spans = new SpanWriter(process.env[SPANS_VARIABLE]);
+  const executor = spans.traced(localExecutor(sources, threads, { signal, memoryBytes }), threads);
   try {
     const implementation = await component.load();
-    return await implementation.run(parsed, createContext(workplace, { env: process.env, signal, executor }));
+    spans.startUp();
+    return await implementation.run(
+      parsed,
+      createContext(workplace, { env: process.env, signal, executor, span: spans.span }),
+    );
   } finally {
     await executor.close();
   }
@@ -33,6 +42,8 @@ export interface CallOptions {
   out?: string;
   /** Default: all cores. The products do not depend on it. */
   threads?: number;
+  /** What the tasks that run at one time may allocate, such as `512MiB`. Default: no limit. */
+  memory?: string;
   /** Default: 1. */
   seed?: number;
   signal?: AbortSignal;
@@ -57,13 +68,14 @@ export async function callComponent(
   const { parameters, out, inputs = {}, truth = {}, seed = 1, threads = availableParallelism(), signal } = call;
   if (!Number.isInteger(threads) || threads < 1)
     throw new InputError(`threads must be a whole number from 1, not ${threads}`);
+  const { memory: memoryBytes } = parseParameters(z.object({ memory: memorySize.optional() }), { memory: call.memory });
   const contract = component.contract(parseParameters(component.parameters, parameters));
   if (!out && (contract.writes || contract.writesTruth))
     throw new InputError(`${component.name} needs "out", a folder for its products`);
 
   const run = async (folder: string): Promise<CallResult> => {
     const workplace = { inputs, truth, folder, log: devNull, origins: {}, seed };
-    const products = await runInProcess(sources, component, parameters, workplace, { threads, signal });
+    const products = await runInProcess(sources, component, parameters, workplace, { threads, memoryBytes, signal });
     const moved = (path: string): string => join(resolve(out ?? folder), relative(folder, path));
     const truthEntries = Object.entries(products.truth ?? {}).map(([role, paths]): [string, Paths] => [
       `truth.${role}`,

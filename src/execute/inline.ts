@@ -1,26 +1,56 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { InputError } from '../core/errors.js';
 import type { Kit } from '../core/registry.js';
-import type { Executor, Task } from '../core/task.js';
+import { MIB } from '../core/span.js';
+import type { Executor, Task, TaskUsage } from '../core/task.js';
+import { highWater } from '../numerics/high-water.js';
 
 /** The part of a kit that an executor needs. */
 export type TaskSource = Pick<Kit, 'name' | 'tasks'>;
 
-export async function runTask<Output>(sources: readonly TaskSource[], task: Task<Output>): Promise<Output> {
+export interface Completion<Output = unknown> {
+  output: Output;
+  usage: TaskUsage;
+}
+
+export async function runTask<Output>(sources: readonly TaskSource[], task: Task<Output>): Promise<Completion<Output>> {
   const module = await sources.find((source) => source.name === task.module)?.tasks?.();
   const run = module?.[task.name];
   if (!run) throw new Error(`there is no task "${task.name}" in "${task.module}"`);
-  return (await run(task.input as never)) as Output;
+  highWater.bytes = 0;
+  const startMs = performance.now();
+  const output = (await run(task.input as never)) as Output;
+  return { output, usage: { busySeconds: (performance.now() - startMs) / 1000, allocatedBytes: highWater.bytes } };
+}
+
+export interface ExecutorLimits {
+  signal?: AbortSignal;
+  /** What the tasks that run at one time may allocate between them. */
+  memoryBytes?: number;
+}
+
+/** How many of a round's tasks fit the budget at once. */
+export function tasksThatFit(round: readonly Task[], memoryBytes = Infinity): number {
+  const largestBytes = round.reduce((most, task) => Math.max(most, task.memoryBytes), 1);
+  if (largestBytes <= memoryBytes) return Math.floor(memoryBytes / largestBytes);
+  throw new InputError(
+    `one ${round[0].name} task needs ${Math.ceil(largestBytes / MIB)} MiB; allow at least that much memory`,
+  );
 }
 
 /** Runs each task on the calling thread. */
-export function inlineExecutor(sources: readonly TaskSource[], signal?: AbortSignal): Executor {
+export function inlineExecutor(sources: readonly TaskSource[], { signal, memoryBytes }: ExecutorLimits = {}): Executor {
   return {
-    async *map(tasks) {
-      for (const task of tasks) {
+    async *map(tasks, onUsage) {
+      const round = [...tasks];
+      tasksThatFit(round, memoryBytes);
+      for (const task of round) {
         // Signals and timers are only seen between turns of the event loop.
         await nextTurn();
         signal?.throwIfAborted();
-        yield await runTask(sources, task);
+        const { output, usage } = await runTask(sources, task);
+        onUsage?.(usage);
+        yield output;
       }
     },
     async close() {},

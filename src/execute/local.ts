@@ -1,6 +1,6 @@
 import type { Executor } from '../core/task.js';
 import { packageFile } from '../io/files.js';
-import { inlineExecutor, type TaskSource } from './inline.js';
+import { type ExecutorLimits, inlineExecutor, type TaskSource } from './inline.js';
 import { ThreadExecutor } from './threads.js';
 
 /** The one entry for worker threads and child processes. */
@@ -9,8 +9,8 @@ export function taskEntry(): string {
 }
 
 /** An executor for this machine.  */
-export function localExecutor(sources: readonly TaskSource[], threads: number, signal?: AbortSignal): Executor {
+export function localExecutor(sources: readonly TaskSource[], threads: number, limits: ExecutorLimits): Executor {
   return threads > 1
-    ? new ThreadExecutor(sources, { workerFile: taskEntry(), threads, signal })
-    : inlineExecutor(sources, signal);
+    ? new ThreadExecutor(sources, { workerFile: taskEntry(), threads, ...limits })
+    : inlineExecutor(sources, limits);
 }

@@ -25,6 +25,8 @@ export interface Launch {
 
 export interface Ending {
   costs: Costs;
+  /** Which of the two figures for peak memory was the larger. */
+  peakMethod?: 'kernel' | 'sampled';
   /** Absent when the program exited with 0. */
   error?: StageError;
 }
@@ -72,10 +74,10 @@ export async function supervise({ argv, cwd, env, log, signal, marker = newMarke
   const usage = meter?.parse(takeReport(reportFile), exitCode ?? 0) ?? {};
   const killer =
     exitSignal ?? usage.signal ?? FATAL_SIGNALS.find((fatal) => exitCode === 128 + constants.signals[fatal]);
-  const costs = toCosts(wallSeconds, usage, sampledKib);
-  if (termination) return { costs, error: signal.reason };
-  if (killer) return { costs, error: new StageError('crash', `${name} was killed by ${killer}`) };
-  return exitCode === 0 ? { costs } : { costs, error: new StageError('exit', `${name} exited with code ${exitCode}`) };
+  const ending = toEnding(wallSeconds, usage, sampledKib);
+  if (termination) return { ...ending, error: signal.reason };
+  if (killer) return { ...ending, error: new StageError('crash', `${name} was killed by ${killer}`) };
+  return exitCode === 0 ? ending : { ...ending, error: new StageError('exit', `${name} exited with code ${exitCode}`) };
 }
 
 function whyNotRunnable(name: string, cwd: string): string {
@@ -91,11 +93,12 @@ function takeReport(path: string): string {
   return report;
 }
 
-function toCosts(wallSeconds: number, { cpuSeconds, peakKib }: Usage, sampledKib: number): Costs {
+function toEnding(wallSeconds: number, { cpuSeconds, peakKib }: Usage, sampledKib: number): Ending {
   const largestKib = Math.max(peakKib ?? 0, sampledKib);
-  return {
+  const costs = {
     wall_s: wallSeconds,
     cpu_s: cpuSeconds ?? { unavailable: 'the system gave no CPU time for this process' },
     peak_mib: largestKib > 0 ? largestKib / 1024 : { unavailable: 'it could not be sampled; install GNU time' },
   };
+  return largestKib > 0 ? { costs, peakMethod: largestKib === peakKib ? 'kernel' : 'sampled' } : { costs };
 }

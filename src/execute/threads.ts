@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type MessagePort, Worker } from 'node:worker_threads';
 import { type Failure, fromFailure, toFailure } from '../core/errors.js';
-import type { Executor, Task } from '../core/task.js';
-import { runTask, type TaskSource } from './inline.js';
+import type { Executor, Task, TaskUsage } from '../core/task.js';
+import { type Completion, type ExecutorLimits, runTask, type TaskSource, tasksThatFit } from './inline.js';
 
-type Outcome = { output: unknown } | { failure: Failure };
+type Outcome = Completion | { failure: Failure };
 
 interface Helper {
   worker: Worker;
@@ -18,7 +18,7 @@ const TASKS_PER_WORKER = 2;
 
 async function attempt(sources: readonly TaskSource[], task: Task): Promise<Outcome> {
   try {
-    return { output: await runTask(sources, task) };
+    return await runTask(sources, task);
   } catch (error) {
     return { failure: toFailure(error) };
   }
@@ -33,10 +33,10 @@ export function serveTasks(sources: readonly TaskSource[], port: MessagePort): v
   port.postMessage('ready');
 }
 
-export interface ThreadOptions {
+export interface ThreadOptions extends ExecutorLimits {
   workerFile: string;
   threads: number;
-  signal?: AbortSignal;
+
   /** Workers start once about this much work is in sight. */
   worthwhileMs?: number;
 }
@@ -61,8 +61,9 @@ export class ThreadExecutor implements Executor {
     this.#options = options;
   }
 
-  async *map<Output>(tasks: Iterable<Task<Output>>): AsyncIterable<Output> {
+  async *map<Output>(tasks: Iterable<Task<Output>>, onUsage?: (usage: TaskUsage) => void): AsyncIterable<Output> {
     const queue = [...tasks];
+    const workers = Math.min(this.#options.threads, tasksThatFit(queue, this.#options.memoryBytes)) - 1;
     const outcomes: (Promise<Outcome> | undefined)[] = [];
     const finished = new Set<number>();
     const startNext = (start: (task: Task) => Promise<Outcome>): Promise<Outcome> => {
@@ -80,8 +81,8 @@ export class ThreadExecutor implements Executor {
           this.#throwIfStopped();
           const left = queue.length - outcomes.length - 1;
           // The first task of a round also pays for compiling, so it says little about the rest.
-          this.#recruit(left, ownTasks > 1 ? left * quickestMs : 0);
-          this.#handOut(left, startNext);
+          this.#recruit(Math.min(workers, left), ownTasks > 1 ? left * quickestMs : 0);
+          this.#handOut(left, workers, startNext);
           const startMs = performance.now();
           await startNext((task) => attempt(this.#sources, task));
           const tookMs = performance.now() - startMs;
@@ -93,6 +94,7 @@ export class ThreadExecutor implements Executor {
         outcomes[index] = undefined;
         this.#throwIfStopped();
         if ('failure' in outcome) throw fromFailure(outcome.failure);
+        onUsage?.(outcome.usage);
         yield outcome.output as Output;
       }
     } finally {
@@ -110,18 +112,18 @@ export class ThreadExecutor implements Executor {
     if (this.#startFailure) throw this.#startFailure;
   }
 
-  #recruit(tasksLeft: number, foreseenMs: number): void {
-    const { threads, worthwhileMs = WORTHWHILE_MS } = this.#options;
+  #recruit(workers: number, foreseenMs: number): void {
+    const { worthwhileMs = WORTHWHILE_MS } = this.#options;
     // Work already done only hints at more to come, so it counts for less.
     if (this.#workedMs / 4 + foreseenMs < worthwhileMs) return;
-    while (this.#helpers.size < Math.min(threads - 1, tasksLeft)) this.#startHelper();
+    while (this.#helpers.size < workers) this.#startHelper();
   }
 
   /** Gives every worker one task before any gets a second. */
-  #handOut(most: number, startNext: (start: (task: Task) => Promise<Outcome>) => unknown): void {
+  #handOut(most: number, workers: number, startNext: (start: (task: Task) => Promise<Outcome>) => unknown): void {
     let left = most;
     for (let depth = 1; depth <= TASKS_PER_WORKER; depth++) {
-      for (const { worker, ready, pending } of this.#helpers) {
+      for (const { worker, ready, pending } of [...this.#helpers].slice(0, workers)) {
         if (!ready || pending.length >= depth || left-- <= 0) continue;
         startNext((task) => {
           worker.postMessage(task);
@@ -133,8 +135,9 @@ export class ThreadExecutor implements Executor {
 
   #startHelper(): void {
     // The host program's own flags, such as --input-type, need not suit a worker.
+    const execArgv = process.execArgv.filter((flag) => flag.startsWith('--cpu-prof'));
     const helper: Helper = {
-      worker: new Worker(this.#options.workerFile, { execArgv: [] }),
+      worker: new Worker(this.#options.workerFile, { execArgv }),
       ready: false,
       pending: [],
     };

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { InputError } from '../core/errors.js';
 import { packageFile } from '../io/files.js';
+import { highWater } from './high-water.js';
 
 /** The exports of `kernels/index.ts`, whose types only AssemblyScript can read. */
 type KernelName =
@@ -58,7 +59,8 @@ interface ArrayType<Array> {
 }
 
 let buffer = memory.buffer as unknown as SharedArrayBuffer;
-let top = kernels.heapBase();
+const base = kernels.heapBase();
+let top = base;
 
 /** An array with arbitrary content, which lasts until the enclosing `withScratch` ends. */
 export function allocate<Array>(type: ArrayType<Array>, length: number): Array {
@@ -71,6 +73,7 @@ export function allocate<Array>(type: ArrayType<Array>, length: number): Array {
     buffer = memory.buffer as unknown as SharedArrayBuffer;
   }
   top = end;
+  highWater.bytes = Math.max(highWater.bytes, end - base);
   return new type(buffer, start, length);
 }
 

@@ -2,11 +2,14 @@ import type { Artifact } from '../core/artifact.js';
 import type { ErrorClass } from '../core/errors.js';
 import type { Check } from '../core/gate.js';
 import type { Costs, Metrics } from '../core/metric.js';
+import type { SpanTotal } from '../core/span.js';
+import type { Comparison } from './comparison.js';
 
 /** Of `summary.json`, `run.json` and each `result.json`. */
 export const FORMAT_VERSION = 1;
 
-export type Status = 'passed' | 'failed' | 'error' | 'skipped';
+/** `inconclusive` is for good science with a benchmark that neither passed nor failed. */
+export type Status = 'passed' | 'failed' | 'error' | 'skipped' | 'inconclusive';
 
 /** A known failure: either gates that fail, or a class of error. */
 export interface Expectation {
@@ -24,7 +27,11 @@ export interface StageRecord {
   identity?: Record<string, string>;
   /** The truth roles that a workflow step was shown. */
   revealed?: string[];
+  /** Unix time. */
+  start_s: number;
   costs: Costs;
+  peakMethod?: string;
+  spans?: SpanTotal[];
   /** Paths inside the run folder are relative to it. */
   artifacts: Artifact[];
 }
@@ -50,6 +57,7 @@ export interface ExperimentResult {
   metrics: Metrics;
   gates: Check[];
   stages: StageRecord[];
+  comparison?: Comparison;
 }
 
 /** Each experiment counts once: a known failure counts only as `known`. */
@@ -61,6 +69,7 @@ export interface Summary {
   /** Why the run did not pass, when no experiment is to blame. */
   reason?: string;
   interrupted: boolean;
+  warnings: string[];
   startedAt: string;
   wallSeconds: number;
   counts: Counts;

@@ -11,7 +11,13 @@ interface Case {
 
 /** A known failure is written as skipped, as pytest writes an expected one. */
 function toCase(name: string, result: ExperimentResult): Case {
-  const outcomes = { passed: undefined, failed: 'failure', error: 'error', skipped: 'skipped' } as const;
+  const outcomes = {
+    passed: undefined,
+    failed: 'failure',
+    inconclusive: 'failure',
+    error: 'error',
+    skipped: 'skipped',
+  } as const;
   const lines = [...causes(result), ...(result.error?.logTail ? [result.error.logTail] : [])];
   return { name, seconds: result.wallSeconds, outcome: result.known ? 'skipped' : outcomes[result.status], lines };
 }

@@ -1,5 +1,6 @@
 import { type Check, describeFloor, formatValue } from '../core/gate.js';
 import type { ExperimentResult, Summary } from '../records/results.js';
+import { comparisonLine, sideLines } from './comparison.js';
 import { causes, formatSeconds, statusWord, verdictLine } from './wording.js';
 
 /** Keeps users' text from being read as Markdown or HTML. An underscore inside a word needs no escape. */
@@ -37,14 +38,24 @@ function details(id: string, result: ExperimentResult): string[] {
 
 export function formatMarkdown(summary: Summary): string {
   const experiments = Object.entries(summary.experiments);
+  const benchmarks = experiments.flatMap(([id, { comparison }]) =>
+    comparison
+      ? [
+          `- ${plain(`${id}: ${comparisonLine(comparison)}`)}`,
+          ...sideLines(comparison).map((line) => `  - ${plain(line)}`),
+        ]
+      : [],
+  );
   const gateRows = experiments.flatMap(([id, { gates }]) => gates.map((gate) => gateRow(id, gate)));
   const sections = [
     `# ${plain(verdictLine(summary))}`,
+    ...summary.warnings.map((warning) => `Warning: ${plain(warning)}.`),
     table(
       ['Experiment', 'Status', 'Time'],
       experiments.map(([id, result]) => [id, statusWord(result), formatSeconds(result.wallSeconds)]),
     ),
     ...experiments.flatMap(([id, result]) => details(id, result)),
+    ...(benchmarks.length > 0 ? ['## Benchmarks', benchmarks.join('\n')] : []),
     ...(gateRows.length > 0
       ? ['## Gates', table(['Experiment', 'Metric', 'Value', 'Floor', 'Verdict', 'Because'], gateRows)]
       : []),

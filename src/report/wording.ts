@@ -1,5 +1,6 @@
 import { describeCheck, formatValue } from '../core/gate.js';
 import type { ExperimentResult, Summary } from '../records/results.js';
+import { comparisonLine } from './comparison.js';
 
 export function formatSeconds(seconds: number): string {
   if (seconds < 60) return `${formatValue(seconds)} s`;
@@ -14,11 +15,12 @@ export function statusWord({ status, known }: ExperimentResult): string {
 }
 
 /** Why an experiment did not simply pass, a line for each cause. */
-export function causes({ error, gates, reason, known }: ExperimentResult): string[] {
+export function causes({ error, gates, reason, known, comparison }: ExperimentResult): string[] {
   return [
     ...(known ? [`known failure (${known.because})`] : []),
     ...(error ? [`${error.stage}: ${error.message} [${error.class}]`] : []),
     ...gates.filter((gate) => !gate.passed).map(describeCheck),
+    ...(comparison && comparison.verdict !== 'pass' ? [`bench: ${comparisonLine(comparison)}`] : []),
     ...(reason ? [reason] : []),
   ];
 }
@@ -29,6 +31,7 @@ export function verdictLine({ status, counts, reason, wallSeconds }: Summary): s
     `${counts.passed} passed`,
     `${counts.failed} failed`,
     counts.error > 0 && `${counts.error} ${counts.error === 1 ? 'error' : 'errors'}`,
+    counts.inconclusive > 0 && `${counts.inconclusive} inconclusive`,
     counts.known > 0 && `${counts.known} known`,
     `${counts.skipped} skipped`,
   ];

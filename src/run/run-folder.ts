@@ -17,13 +17,13 @@ function defaultFolder(startedAt: string): string {
 }
 
 /** Takes a new or empty folder for this run alone, and returns its absolute path. */
-export function claimRunFolder(requested: string | undefined, startedAt: string): string {
+export function claimRunFolder(requested: string | undefined, startedAt: string, record = 'run.json'): string {
   const folder = requested ?? defaultFolder(startedAt);
   refuseFolderWithContent(folder);
   onUserPath(folder, () => {
     mkdirSync(folder, { recursive: true });
     // Exclusive creation decides between two runs that found the folder empty at the same moment.
-    writeFileSync(join(folder, 'run.json'), toJson({ formatVersion: FORMAT_VERSION }), { flag: 'wx' });
+    writeFileSync(join(folder, record), toJson({ formatVersion: FORMAT_VERSION }), { flag: 'wx' });
   });
   return resolve(folder);
 }

@@ -1,14 +1,17 @@
 import { setMaxListeners } from 'node:events';
+import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { type Plan, SETUP_STAGE, type Trial } from '../catalogue/plan.js';
 import { InputError, toFailure } from '../core/errors.js';
+import { sourceWarnings } from '../git/revision.js';
 import { toJson, writeAtomically } from '../io/files.js';
 import { type ExperimentResult, FORMAT_VERSION, type Summary } from '../records/results.js';
 import { describePrograms, describeRun } from './provenance.js';
+import { recoverResults } from './resume.js';
 import { claimRunFolder, writeResult, writeSummaries } from './run-folder.js';
 import { schedule } from './scheduler.js';
-import { type Batch, TrialRun } from './trial.js';
+import { type Analyser, type Batch, TrialRun } from './trial.js';
 import { judgeRun } from './verdict.js';
 
 export type Progress = { id: string; stage: string } | { id: string; result: ExperimentResult };
@@ -20,6 +23,10 @@ export interface RunOptions {
   jobs?: number;
   /** Fails the run if any experiment is skipped. */
   noSkips?: boolean;
+  /** Finishes the interrupted run in `out`, if there is one. */
+  resume?: boolean;
+  /** Makes built-in stages write CPU profiles. */
+  cpuProfile?: boolean;
   /** Stops the run, which still returns a true summary. */
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;
@@ -59,23 +66,35 @@ function stored(runFolder: string, id: string, result: ExperimentResult): Experi
 }
 
 /** Runs the trials of a plan into a run folder. */
-export async function runPlan(plan: Plan, options: RunOptions = {}): Promise<Run> {
+export async function runPlan(plan: Plan, options: RunOptions, analyse?: Analyser): Promise<Run> {
   const { jobs = 1, noSkips = false, signal = new AbortController().signal, onProgress } = options;
   if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`jobs must be a whole number from 1, not ${jobs}`);
-  const startedAt = new Date().toISOString();
+
   const startMs = performance.now();
   // Before the run folder exists, which would make the checkout dirty.
-  const provenance = describeRun(plan, startedAt, { jobs, noSkips });
-  const folder = claimRunFolder(options.out, startedAt);
-  const finished = new Map<string, ExperimentResult>();
+  const provenance = describeRun(plan, { jobs, noSkips });
+  const { startedAt } = provenance;
+  const resumed =
+    options.resume && options.out && existsSync(join(options.out, 'run.json')) ? resolve(options.out) : undefined;
+  const folder = resumed ?? claimRunFolder(options.out, startedAt);
+  const finished = resumed ? recoverResults(folder, plan, provenance) : new Map<string, ExperimentResult>();
+  for (const [id, result] of finished) onProgress?.({ id, result });
 
-  const save = (interrupted: boolean): Summary => {
+  const save = (interrupted: boolean, warnings: string[] = []): Summary => {
     const experiments = Object.fromEntries(
       plan.trials.map((trial) => [trial.id, finished.get(trial.id) ?? unfinished(trial)]),
     );
     const verdict = judgeRun(Object.values(experiments), { interrupted, noSkips });
     const wallSeconds = (performance.now() - startMs) / 1000;
-    const summary = { formatVersion: FORMAT_VERSION, ...verdict, interrupted, startedAt, wallSeconds, experiments };
+    const summary = {
+      formatVersion: FORMAT_VERSION,
+      ...verdict,
+      interrupted,
+      warnings,
+      startedAt,
+      wallSeconds,
+      experiments,
+    };
     writeSummaries(folder, summary);
     writeAtomically(join(folder, 'run.json'), toJson({ ...provenance, programs: describePrograms(finished) }));
     return summary;
@@ -98,10 +117,13 @@ export async function runPlan(plan: Plan, options: RunOptions = {}): Promise<Run
     env: { ...process.env },
     signal,
     finished,
+    analyse,
+    cpuProfile: options.cpuProfile,
     onStage: (id, stage) => onProgress?.({ id, stage }),
   };
   try {
     await schedule(plan.trials, { jobs, cores: availableParallelism() }, signal, async (trial) => {
+      if (finished.has(trial.id)) return;
       const result = stored(folder, trial.id, await new TrialRun(trial, batch).run());
       finished.set(trial.id, result);
       onProgress?.({ id: trial.id, result });
@@ -109,5 +131,5 @@ export async function runPlan(plan: Plan, options: RunOptions = {}): Promise<Run
   } finally {
     clearInterval(checkpoints);
   }
-  return { folder, summary: save(signal.aborted) };
+  return { folder, summary: save(signal.aborted, sourceWarnings(plan.folder, provenance)) };
 }

@@ -6,13 +6,15 @@ import { fill, unfilled } from '../catalogue/template.js';
 import { type Artifact, listPaths, type Paths } from '../core/artifact.js';
 import type { Products } from '../core/component.js';
 import { StageError } from '../core/errors.js';
-import { addCosts, type Costs } from '../core/metric.js';
+import { addCosts, type Costs, NO_PROCESS } from '../core/metric.js';
+import { SPANS_VARIABLE, type SpanTotal, totalSpans } from '../core/span.js';
 import { parseParameters } from '../core/validate.js';
 import type { Environment } from '../core/variables.js';
 import { runInChild } from '../execute/child-stage.js';
 import { createContext, type Workplace } from '../execute/context.js';
 import { inlineExecutor } from '../execute/inline.js';
 import { hashPaths } from '../io/hash.js';
+import { readSpans, SPANS_FILE } from '../records/spans.js';
 import { stageEnvironment } from './environment.js';
 
 /** What the stages of one trial have in common. */
@@ -23,23 +25,26 @@ export interface Site {
   signal: AbortSignal;
   /** Marks every process of the trial, so that a timeout also ends the daemons of earlier stages. */
   marker: string;
+  cpuProfile?: boolean;
   follow(wire: Wire): Paths;
 }
-
-const NO_PROCESS = { unavailable: 'this stage runs no process' };
 
 /** One stage of one trial. What it cost stays readable after it has failed. */
 export class StageRun {
   readonly stage: Stage;
   readonly #site: Site;
   readonly log: string;
+  readonly #spansFile: string;
   identity: Record<string, string> | undefined;
   costs: Costs | undefined;
+  peakMethod: string | undefined;
+  spans: SpanTotal[] | undefined;
 
   constructor(stage: Stage, site: Site) {
     this.stage = stage;
     this.#site = site;
     this.log = join(site.folder, stage.name, 'log.txt');
+    this.#spansFile = join(site.folder, stage.name, SPANS_FILE);
   }
 
   async setUp(log: string): Promise<void> {
@@ -75,12 +80,13 @@ export class StageRun {
       placeholder === 'out' ? [folder] : listPaths(this.#paths(placeholder)),
     );
     const context = createContext(workplace, {
-      env: stageEnvironment(this.#site.env, this.stage),
+      env: { ...stageEnvironment(this.#site.env, this.stage), [SPANS_VARIABLE]: this.#spansFile },
       signal,
       marker,
       executor: inlineExecutor([]),
       commandFile: join(stageFolder, 'command.txt'),
-      onCosts: (costs) => {
+      onEnding: ({ costs, peakMethod }) => {
+        this.peakMethod = peakMethod;
         this.costs = this.costs ? addCosts(this.costs, costs) : costs;
       },
     });
@@ -88,16 +94,25 @@ export class StageRun {
     try {
       if (component.delegates)
         return await (await component.load()).run(parseParameters(component.parameters, parameters), context);
-      const request = { component: component.name, parameters, threads: trial.threads ?? 1, workplace };
+      const request = {
+        component: component.name,
+        parameters,
+        threads: trial.threads ?? 1,
+        memoryBytes: trial.memoryBytes,
+        cpuProfile: this.#site.cpuProfile,
+        workplace,
+      };
       return await runInChild(request, join(stageFolder, 'request.json'), context.spawn);
     } finally {
       this.costs ??= { wall_s: (performance.now() - startMs) / 1000, cpu_s: NO_PROCESS, peak_mib: NO_PROCESS };
     }
   }
 
-  /** Checks that everything the stage declared exists, and hashes it. */
+  /** Reads its spans, checks that everything the stage declared exists, and hashes it. */
   async collect(products: Products): Promise<Artifact[]> {
     const { writes = [], writesTruth = [] } = this.stage.contract;
+    const spans = totalSpans(readSpans(this.#spansFile));
+    if (spans.length > 0) this.spans = spans;
     const artifacts: Artifact[] = [];
     for (const [roles, made, truth] of [
       [writes, products.outputs, false] as const,

@@ -1,20 +1,23 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { METRICS_ROLE, SETUP_STAGE, type Stage, type Trial, type Wire } from '../catalogue/plan.js';
+import { BENCH_STAGE, METRICS_ROLE, SETUP_STAGE, type Stage, type Trial, type Wire } from '../catalogue/plan.js';
 import { declaredMetrics } from '../catalogue/stages.js';
 import { mapPaths, type Paths } from '../core/artifact.js';
 import { StageError, toFailure } from '../core/errors.js';
 import { type Check, check } from '../core/gate.js';
-import { addCosts, addMetric, COST_NAMES, type Costs, type Measurement } from '../core/metric.js';
+import { addCosts, addMetric, type Measurement, type Metrics } from '../core/metric.js';
 import type { Environment } from '../core/variables.js';
+import { unixSeconds } from '../execute/spans.js';
 import { newMarker } from '../execute/terminate.js';
 import { shortPath } from '../io/files.js';
 import { logTail } from '../io/log.js';
+import type { Comparison } from '../records/comparison.js';
 import type { ErrorRecord, ExperimentResult, StageRecord } from '../records/results.js';
 import { formatSeconds } from '../report/wording.js';
 import { knownEnvironment, trialEnvironment } from './environment.js';
 import { reasonToSkip } from './requirements.js';
 import { StageRun } from './stage.js';
+import { costMetrics, spanMetrics } from './stage-metrics.js';
 import { judgeExperiment } from './verdict.js';
 
 /** What the trials of one run have in common. */
@@ -22,9 +25,20 @@ export interface Batch {
   runFolder: string;
   env: Environment;
   signal: AbortSignal;
-  finished: ReadonlyMap<string, ExperimentResult>;
+  finished: Pick<ReadonlyMap<string, Pick<ExperimentResult, 'status' | 'stages' | 'metrics'>>, 'get'>;
+  cpuProfile?: boolean;
   onStage(id: string, stage: string): void;
+  analyse?: Analyser;
 }
+
+export interface Findings {
+  metrics: Metrics;
+  checks?: Check[];
+  comparison?: Comparison;
+}
+
+/** Carries out a trial's benchmark or fit. The batch that it gets holds the trial's own stages as finished. */
+export type Analyser = (trial: Trial, batch: Batch) => Promise<Findings>;
 
 /** One trial, from its requirements to its verdict. A failure becomes part of the result and is never thrown. */
 export class TrialRun {
@@ -54,11 +68,17 @@ export class TrialRun {
     this.#batch.signal.addEventListener('abort', interrupt);
 
     let skip: string | undefined;
+    let comparison: Comparison | undefined;
     let error: ErrorRecord | undefined;
     try {
-      mkdirSync(this.#folder);
+      mkdirSync(this.#folder, { recursive: true });
       skip = this.#reasonToSkip();
-      if (!skip) await this.#runStages(stopper.signal);
+      if (!skip) {
+        await this.#runStages(stopper.signal);
+        // A benchmark's runs each get the time limit afresh.
+        clearTimeout(timer);
+        comparison = await this.#analyse();
+      }
     } catch (thrown) {
       error = this.#describe(stopper.signal.aborted ? stopper.signal.reason : thrown);
     }
@@ -69,13 +89,14 @@ export class TrialRun {
     const judged = skip || error ? bounds.filter(({ metric }) => this.#metrics.has(metric)) : bounds;
     const gates = [...judged.map((bound) => check(bound, this.#metrics.get(bound.metric))), ...this.#ownChecks];
     return {
-      ...(skip ? { status: 'skipped', reason: skip } : judgeExperiment({ error, gates }, this.#trial)),
+      ...(skip ? { status: 'skipped', reason: skip } : judgeExperiment({ error, gates, comparison }, this.#trial)),
       error,
       seed,
       wallSeconds: (performance.now() - startMs) / 1000,
       metrics: Object.fromEntries(this.#metrics),
       gates,
       stages: this.#records,
+      comparison,
     };
   }
 
@@ -98,6 +119,7 @@ export class TrialRun {
       env,
       signal,
       marker: newMarker(),
+      cpuProfile: this.#batch.cpuProfile,
       follow: (wire: Wire) => this.#follow(wire),
     };
     const runs = trial.stages.filter(({ absent }) => !absent).map((stage) => new StageRun(stage, site));
@@ -109,7 +131,8 @@ export class TrialRun {
       await this.#runStage(run);
     }
     const steps = runs.filter(({ stage }) => stage.kind === 'workflow' && stage.name !== 'workflow');
-    if (steps.length > 0) this.#addCosts('workflow', steps.flatMap(({ costs }) => costs ?? []).reduce(addCosts));
+    if (steps.length > 0)
+      this.#add(costMetrics('workflow', steps.flatMap(({ costs }) => costs ?? []).reduce(addCosts)), 'workflow');
     for (const stage of trial.stages) {
       if (!stage.absent) continue;
       for (const name of declaredMetrics(stage))
@@ -121,6 +144,7 @@ export class TrialRun {
     const { name, component, metricPrefix } = run.stage;
     const inRun = (path: string): string => shortPath(path, this.#batch.runFolder);
     let artifacts: StageRecord['artifacts'] = [];
+    const start_s = unixSeconds();
     try {
       const products = await run.run();
       artifacts = (await run.collect(products)).map((artifact) => ({
@@ -133,22 +157,38 @@ export class TrialRun {
         this.#ownChecks.push({ ...own, metric: metricPrefix + own.metric, declaredAt: inRun(own.declaredAt) });
       }
     } finally {
-      const { costs, identity } = run;
+      const { costs, identity, peakMethod, spans } = run;
       if (costs)
         this.#records.push({
           name,
           component: component.name,
           identity,
           revealed: revealedTo(run.stage),
+          start_s,
           costs,
+          peakMethod,
+          spans,
           artifacts,
         });
     }
-    if (run.costs) this.#addCosts(name, run.costs);
+    const record = this.#records[this.#records.length - 1];
+    this.#add({ ...costMetrics(name, record.costs), ...spanMetrics(record) }, name);
   }
 
-  #addCosts(owner: string, costs: Costs): void {
-    for (const cost of COST_NAMES) addMetric(this.#metrics, `${owner}.${cost}`, costs[cost], owner);
+  async #analyse(): Promise<Comparison | undefined> {
+    const [trial, batch] = [this.#trial, this.#batch];
+    if (!batch.analyse || !(trial.bench || trial.sweep)) return undefined;
+    this.#current = { stage: BENCH_STAGE, log: join(this.#folder, BENCH_STAGE, 'candidate.build.log') };
+    const own = { status: 'passed', stages: this.#records, metrics: {} } as const;
+    const finished = { get: (id: string) => (id === trial.id ? own : batch.finished.get(id)) };
+    const { metrics, checks = [], comparison } = await batch.analyse(trial, { ...batch, finished, cpuProfile: false });
+    this.#add(metrics, BENCH_STAGE);
+    this.#ownChecks.push(...checks);
+    return comparison;
+  }
+
+  #add(metrics: Metrics, stage: string): void {
+    for (const [name, value] of Object.entries(metrics)) addMetric(this.#metrics, name, value, stage);
   }
 
   #follow({ trial, stage, role, truth }: Wire): Paths {

@@ -205,7 +205,7 @@ test('neither tile size nor threads change a byte', async () => {
     mkdirSync(space.path(name));
     const { outputs } = await find(
       findParameters.parse({}),
-      { inputs: { image }, folder: space.path(name), executor },
+      { inputs: { image }, folder: space.path(name), executor, span: (_, work) => work() },
       tile,
     );
     return Object.values(outputs).map((path) => readFileSync(path).toString('base64'));

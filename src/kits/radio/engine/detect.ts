@@ -1,5 +1,5 @@
 import { type Box, boxArea } from '../../../numerics/geometry.js';
-import { withScratch } from '../../../numerics/memory.js';
+import { bytes, withScratch } from '../../../numerics/memory.js';
 import { interpolateMesh } from '../../../numerics/mesh.js';
 import { standardise } from '../../../numerics/plane.js';
 import { findRuns, labelRuns, mergeRuns, RUN_LENGTH, type Runs } from '../../../numerics/regions.js';
@@ -34,13 +34,15 @@ export function detectTile({ survey, tile, noise, rmsImage }: DetectJob): Runs {
 
 /** `islands` are those that overlap the tile. */
 export function writeMaskTile({ maskImage, tile, islands }: { maskImage: Raster; tile: Box; islands: Runs[] }): void {
-  const mask = new Uint8Array(boxArea(tile));
-  for (const runs of islands) {
-    for (let run = 0; run < runs.length; run += RUN_LENGTH) {
-      const [start, end] = [Math.max(runs[run + 1], tile.x0), Math.min(runs[run + 2], tile.x1)];
-      const rowStart = (runs[run] - tile.y0) * (tile.x1 - tile.x0) - tile.x0;
-      if (runs[run] >= tile.y0 && runs[run] < tile.y1 && start < end) mask.fill(1, rowStart + start, rowStart + end);
+  withScratch(() => {
+    const mask = bytes(boxArea(tile)).fill(0);
+    for (const runs of islands) {
+      for (let run = 0; run < runs.length; run += RUN_LENGTH) {
+        const [start, end] = [Math.max(runs[run + 1], tile.x0), Math.min(runs[run + 2], tile.x1)];
+        const rowStart = (runs[run] - tile.y0) * (tile.x1 - tile.x0) - tile.x0;
+        if (runs[run] >= tile.y0 && runs[run] < tile.y1 && start < end) mask.fill(1, rowStart + start, rowStart + end);
+      }
     }
-  }
-  writeRows(maskImage, tile, mask);
+    writeRows(maskImage, tile, mask);
+  });
 }

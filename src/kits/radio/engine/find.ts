@@ -11,6 +11,7 @@ import { frameCards, wcsCards } from '../formats/fits-wcs.js';
 import { beamCards, openRadioImage } from '../formats/radio-image.js';
 import { fullWidths } from '../model/beam.js';
 import type { FindParameters } from '../parameters.js';
+import { detectBytes, maskBytes, measureBytes } from './budget.js';
 import { Catalogues } from './catalogues.js';
 import type * as detect from './detect.js';
 import { batchIslands, type Island, joinIslands, runsByTile } from './islands.js';
@@ -22,13 +23,13 @@ import { DEFAULT_TILE, planSurvey, type TileSize, tilesOf } from './survey.js';
 const task = tasksOf<typeof detect & typeof measure>('radio');
 
 const DIAGNOSTICS_VERSION = 1;
-/** An island's patch takes some 30 bytes a pixel. No compact source comes near this. */
+/** An island's patch takes up to 80 bytes a pixel. No compact source comes near this. */
 const LARGEST_ISLAND_BOX = 4096 * 4096;
 
 /** Rounds of tasks: two measure the noise, one detects, one writes the mask and one fits. */
 export async function run(
   parameters: FindParameters,
-  { inputs, folder, executor }: Pick<Context, 'inputs' | 'folder' | 'executor'>,
+  { inputs, folder, executor, span }: Pick<Context, 'inputs' | 'folder' | 'executor' | 'span'>,
   tileSize: TileSize = DEFAULT_TILE,
 ): Promise<Products> {
   const image = openRadioImage(singlePath(inputs, 'image'), parameters);
@@ -37,20 +38,20 @@ export async function run(
   const { width, height } = image.raster;
   const cards = { ...wcsCards(image.wcs), ...beamCards(image.beam) };
 
-  const noise = await measureNoise(survey, tiles, executor);
+  const noise = await span('noise', () => measureNoise(survey, tiles, executor));
   if (parameters.background === 'zero') noise.background.values.fill(0);
 
   const rmsImage = createImage(join(folder, 'rms.fits'), width, height, -32, { BUNIT: 'Jy/beam', ...cards });
   const detections = tiles.map((tile) =>
-    task('detectTile', { survey, tile, noise: noiseAround(noise, tile), rmsImage }),
+    task('detectTile', { survey, tile, noise: noiseAround(noise, tile), rmsImage }, detectBytes(survey, tile)),
   );
-  const islands = joinIslands(await runRound(executor, detections), survey);
+  const islands = await span('islands', async () => joinIslands(await runRound(executor, detections), survey));
 
   const maskImage = createImage(join(folder, 'mask.fits'), width, height, 8, cards);
   const maskTiles = runsByTile(islands, tiles).map((runs, index) => ({ maskImage, tile: tiles[index], islands: runs }));
   await runRound(
     executor,
-    maskTiles.filter((job) => job.islands.length > 0).map((job) => task('writeMaskTile', job)),
+    maskTiles.filter((job) => job.islands.length > 0).map((job) => task('writeMaskTile', job, maskBytes(job.tile))),
   );
 
   const isTooLarge = ({ box }: Island): boolean => boxArea(box) > LARGEST_ISLAND_BOX;
@@ -65,7 +66,11 @@ export async function run(
   let unfittedIslands = rejected.length;
   const fits = batchIslands(islands.filter((island) => !isTooLarge(island))).map((batch) => {
     const window = patchBox(batch.box, survey);
-    return task('measureIslands', { survey, islands: batch.islands, window, noise: noiseAround(noise, window) });
+    return task(
+      'measureIslands',
+      { survey, islands: batch.islands, window, noise: noiseAround(noise, window) },
+      measureBytes(survey, batch),
+    );
   });
   const catalogues = new Catalogues(folder, { ...beamCards(image.beam), ...frameCards(image.wcs) });
   for await (const measurements of executor.map(fits)) {

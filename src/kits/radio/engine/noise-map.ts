@@ -14,6 +14,7 @@ import {
 } from '../../../numerics/mesh.js';
 import { untruncate } from '../../../numerics/normal.js';
 import { rasterBox } from '../formats/fits-image.js';
+import { noiseBytes } from './budget.js';
 import { CLIP_SIGMAS, type FirstEstimate, type sumTile, type surveyTile } from './noise.js';
 import type { Survey } from './survey.js';
 
@@ -42,7 +43,9 @@ export async function measureNoise(survey: Survey, tiles: readonly Box[], execut
   const { cellPx, raster } = survey;
   const blank = (): Mesh => createMesh(cellPx, cellsCovering(rasterBox(raster), cellPx));
   const own: FirstEstimate = { mean: blank(), deviation: blank() };
-  for await (const part of executor.map(tiles.map((tile) => task('surveyTile', { survey, tile })))) {
+  for await (const part of executor.map(
+    tiles.map((tile) => task('surveyTile', { survey, tile }, noiseBytes(survey, tile))),
+  )) {
     pasteMesh(own.mean, part.mean);
     pasteMesh(own.deviation, part.deviation);
   }
@@ -52,11 +55,15 @@ export async function measureNoise(survey: Survey, tiles: readonly Box[], execut
   const sums = Object.fromEntries(CELL_SUMS.map((name) => [name, blank()])) as CellSums;
   const tasks = tiles.map((tile) => {
     const cells = growBox(cellsCovering(tile, cellPx), 1);
-    return task('sumTile', {
-      survey,
-      tile,
-      first: { mean: cropMesh(first.mean, cells), deviation: cropMesh(first.deviation, cells) },
-    });
+    return task(
+      'sumTile',
+      {
+        survey,
+        tile,
+        first: { mean: cropMesh(first.mean, cells), deviation: cropMesh(first.deviation, cells) },
+      },
+      noiseBytes(survey, tile),
+    );
   });
   for await (const part of executor.map(tasks)) for (const name of CELL_SUMS) pasteMesh(sums[name], part[name]);
 

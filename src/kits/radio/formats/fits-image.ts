@@ -120,3 +120,10 @@ export function writeWindow(raster: Raster, { box, width, height, stride, data }
     writeRows(raster, box, packed);
   });
 }
+
+/** The most that `planes` planes of a box take, with the buffers through which `readWindow` fills one. */
+export function windowBytes({ width, bits }: Raster, box: Box, planes: number): number {
+  const rowBytes = (width * Math.abs(bits)) / 8;
+  // A row's padding is at most three pixels, and the extra one leaves room for each array's slack.
+  return 4 * planes * (box.x1 - box.x0 + 4) * (box.y1 - box.y0 + 1) + CHUNK_BYTES + 2 * rowBytes + 4 * width + 4096;
+}

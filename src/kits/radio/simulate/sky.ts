@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import type { Context, Products } from '../../../core/component.js';
 import { InputError } from '../../../core/errors.js';
 import { runRound, tasksOf } from '../../../core/task.js';
-import { gaussianBox, tileBox } from '../../../numerics/geometry.js';
+import { gaussianBox, growBox, tileBox } from '../../../numerics/geometry.js';
 import { GAUSSIAN_REACH_SIGMAS } from '../../../numerics/plane.js';
 import { seedWords } from '../../../numerics/random.js';
-import { createImage, rasterBox } from '../formats/fits-image.js';
+import { createImage, rasterBox, windowBytes } from '../formats/fits-image.js';
 import { packRows, TableWriter, type TypedColumn } from '../formats/fits-table.js';
 import { frameCards, wcsCards } from '../formats/fits-wcs.js';
 import { beamCards } from '../formats/radio-image.js';
@@ -71,7 +71,7 @@ export async function run(sky: SkyParameters, { folder, seed, executor }: Contex
   }
   await runRound(
     executor,
-    jobs.map((job) => task('renderStrip', job)),
+    jobs.map((job) => task('renderStrip', job, stripBytes(job))),
   );
 
   const truthPath = join(folder, 'truth.fits');
@@ -84,6 +84,11 @@ export async function run(sky: SkyParameters, { folder, seed, executor }: Contex
   );
   table.finish();
   return { outputs: { image: raster.path }, truth: { sources: truthPath } };
+}
+
+/** White noise with a border for the smoothing, two smoothed planes, and the bytes to write. */
+function stripBytes({ raster, strip, sky }: render.StripJob): number {
+  return windowBytes(raster, growBox(strip, Math.ceil(1.4 * Math.max(...sky.beam_px)) + 1), 4.1);
 }
 
 function truthRow(

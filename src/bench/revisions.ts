@@ -1,0 +1,61 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Trial } from '../catalogue/plan.js';
+import { InputError } from '../core/errors.js';
+import { checkOut, copyChanges, resolveCommit } from '../git/worktree.js';
+import type { Side } from './compare.js';
+import { type Bench, runOrExplain } from './launch.js';
+import type { Role } from './pairs.js';
+
+/** Work trees for the sides of one comparison, which `remove` deletes. */
+export class Revisions {
+  readonly #checkout: string;
+  readonly #bench: Bench;
+  readonly #runFolder: string;
+  #scratch: string | undefined;
+
+  constructor(checkout: string, runFolder: string, bench: Bench) {
+    this.#checkout = checkout;
+    this.#runFolder = runFolder;
+    this.#bench = bench;
+  }
+
+  /** A side in its own work tree and build, at a ref or, without one, as the checkout now stands. */
+  side(
+    role: Role,
+    ref: string | undefined,
+    build: readonly string[] | undefined,
+    sideIn: (tree: string) => Side,
+  ): Side {
+    const commit = resolveCommit(this.#checkout, ref ?? 'HEAD');
+    this.#scratch ??= mkdtempSync(join(tmpdir(), 'truthgate-'));
+    const tree = join(this.#scratch, role);
+    const { label, sample } = sideIn(tree);
+    const { folder, env, signal } = this.#bench;
+    const prepare = async (): Promise<void> => {
+      checkOut(this.#checkout, commit, tree);
+      if (!ref) copyChanges(this.#checkout, tree, this.#runFolder);
+      if (build) await runOrExplain({ argv: build, cwd: tree, env, log: join(folder, `${role}.build.log`), signal });
+    };
+    return {
+      label: `${label.replaceAll(tree, '{checkout}')} at ${ref ?? 'the working tree'}`,
+      commit,
+      prepare,
+      sample,
+    };
+  }
+
+  remove(): void {
+    if (this.#scratch) rmSync(this.#scratch, { recursive: true, force: true });
+  }
+}
+
+/** Otherwise both sides would run whatever is installed, and identical code would always pass. */
+export function requireCheckoutUse({ id, env, stages }: Trial, tree: string): void {
+  const workflow = stages.filter(({ kind }) => kind === 'workflow').map((stage) => [stage.parameters, stage.env]);
+  if (JSON.stringify([env, workflow]).includes(JSON.stringify(tree).slice(1, -1))) return;
+  throw new InputError(
+    `the workflow of ${id} never uses {checkout}, so both revisions would run the same code; use it in "run" or "env"`,
+  );
+}
