@@ -20,8 +20,10 @@ experiments:
   - id: find-by-threads
     labels: [scaling]
     matrix: { threads: [1, 2], repeat: [1, 2, 3] }
-    dataset: { use: radio/sky, size: 8192 }
+    dataset: { use: radio/sky, size: 10000 }
     workflow: radio/find
     profile:
       gates:
-        workflow.speedup: { min: 1.1, because: a second thread must pay for its start }
+        workflow.speedup: { min: 1.7, because: only the joins between rounds are serial }
+      expect:
+        { fail: workflow.speedup, because: each thread compiles its own JavaScript and writers of one file take turns }

@@ -12,6 +12,27 @@ async function compileKernels() {
   if (error) throw new Error(stderr.toString());
 }
 
+/**
+ * Importing one of Node's modules runs all its lazy getters, which loads streams, promises and more; requiring it
+ * does not. And commander requires child_process, and with it the network stack, for a feature that we do not use.
+ */
+const lazyBuiltins = {
+  name: 'lazy-builtins',
+  setup(plugin) {
+    plugin.onResolve({ filter: /^node:/ }, ({ path, namespace, importer }) => {
+      if (namespace === 'builtin') return { path, external: true };
+      return {
+        path,
+        namespace: path === 'node:child_process' && importer.includes('commander') ? 'unused' : 'builtin',
+      };
+    });
+    plugin.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = require('${path}');`,
+    }));
+    plugin.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
+  },
+};
+
 async function bundle(entryPoints, minifyIdentifiers) {
   const { metafile } = await build({
     entryPoints,
@@ -28,6 +49,7 @@ async function bundle(entryPoints, minifyIdentifiers) {
     mainFields: ['module', 'main'],
     alias: { yaml: './node_modules/yaml/browser/index.js' },
     metafile: true,
+    plugins: [lazyBuiltins],
     // Bundled CommonJS packages call require() for Node's own modules.
     banner: { js: 'const require = process.getBuiltinModule;' },
   });

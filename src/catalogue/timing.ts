@@ -44,7 +44,7 @@ export function cellSize(experiment: Located, scope: Scope): number | undefined 
 export function planFit(id: string, experiment: Located, cells: readonly Trial[], scope: Scope): Trial {
   const { problems } = scope;
   const where = experiment.at('profile');
-  if (where.value !== undefined) problems.expectMap(where, '"profile"', ['size', 'unit', 'gates']);
+  if (where.value !== undefined) problems.expectMap(where, '"profile"', ['size', 'unit', 'gates', 'expect']);
   const sweep = cells.map(({ id: cell, size, threads = 1 }) => ({ id: cell, size, threads }));
   const settings = new Set(sweep.map(({ size, threads }) => `${size} ${threads}`));
   const runs = new Set(cells.map(({ size, threads, matrix }) => `${size} ${threads} ${matrix.seed} ${matrix.repeat}`));

@@ -82,6 +82,17 @@ export function fillBox(plane: Plane, box: Box, value: number): void {
   for (let y = y0; x1 > x0 && y < y1; y++) plane.data.fill(value, indexOf(plane, x0, y), indexOf(plane, x1, y));
 }
 
+export function fillOutside(plane: Plane, { x0, y0, x1, y1 }: Box, value: number): void {
+  const { box } = plane;
+  for (const side of [
+    { ...box, y1: y0 },
+    { ...box, y0: y1 },
+    { ...box, x1: x0 },
+    { ...box, x0: x1 },
+  ])
+    fillBox(plane, side, value);
+}
+
 /** One term of a filter: the weight of the pixel at an offset. */
 export interface Tap {
   dx: number;

@@ -20,9 +20,12 @@ export function bridgeGaps(source: usize, target: usize, width: i32, height: i32
   for (let y = 1; y < height; y++) {
     for (let x = 0; x < width; x += 4) {
       const here = v128.load(floatAt(source, y * stride + x));
+      const left = v128.load(floatAt(source, y * stride + x - 1));
+      const above = v128.load(floatAt(source, y * stride + x - stride));
+      if (i32x4.all_true(v128.and(f32x4.eq(left, left), f32x4.eq(above, above)))) continue;
       for (let alongRow = 0; alongRow < 2; alongRow++) {
         const step = alongRow ? 1 : stride;
-        const before = v128.load(floatAt(source, y * stride + x - step));
+        const before = alongRow ? left : above;
         for (
           let ends = i32x4.bitmask(v128.andnot(f32x4.eq(here, here), f32x4.eq(before, before)));
           ends;

@@ -4,7 +4,7 @@ import { readAt, withFile, writeAt } from '../../../io/binary.js';
 import { blankConstantRuns, decodeBigEndian, type Encoding, encodeBigEndian } from '../../../numerics/bytes.js';
 import { type Box, boxArea, intersectBoxes } from '../../../numerics/geometry.js';
 import { bytes, floats, withScratch } from '../../../numerics/memory.js';
-import { createPlane, indexOf, type Plane } from '../../../numerics/plane.js';
+import { createPlane, fillOutside, indexOf, type Plane } from '../../../numerics/plane.js';
 import { findHdu, type Hdu } from './fits-file.js';
 import { type Cards, encodeHeader, paddedLength } from './fits-header.js';
 
@@ -54,8 +54,9 @@ export function toRaster({ header, axes: [width, height], dataOffset }: Hdu, pla
 /** The pixels of a box, which may reach beyond the image. Blank pixels, and those beyond, are NaN. */
 export function readWindow(raster: Raster, box: Box): Plane {
   const { path, width, dataOffset, constantRunPx = 0 } = raster;
-  const plane = createPlane(box, Number.NaN);
+  const plane = createPlane(box);
   const inside = intersectBoxes(box, rasterBox(raster));
+  fillOutside(plane, inside, Number.NaN);
   if (boxArea(inside) === 0) return plane;
   // Reading further each way makes a constant run blank in every window that sees any of it.
   const x0 = Math.max(0, inside.x0 - constantRunPx);
