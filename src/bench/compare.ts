@@ -25,7 +25,7 @@ export interface Conditions {
 /** Launches scatter by about this much, so a shorter time is not known to differ from it. */
 const RESOLUTION_S = 1e-4;
 
-export function netSeconds({ wall_s, launch_s }: Sample): number {
+function netSeconds({ wall_s, launch_s }: Sample): number {
   return Math.max(RESOLUTION_S, wall_s - launch_s);
 }
 
@@ -33,7 +33,7 @@ function currentLoad(): Measurement {
   return process.platform === 'win32' ? { unavailable: 'Windows has no load average' } : loadavg()[0];
 }
 
-/** Compares two sides. A side that breaks becomes the verdict; only an interruption is thrown. */
+/** Compares two sides. A side that breaks becomes the verdict, and nothing is thrown. */
 export async function compare(
   sides: Record<Role, Side>,
   protocol: Protocol,
@@ -52,7 +52,7 @@ export async function compare(
     onPair?.(order.length);
     const sample = await on(role, (side) => side.sample(protocol.span));
     samples[role].push(sample);
-    return sample.span_s === undefined ? netSeconds(sample) : Math.max(RESOLUTION_S, sample.span_s);
+    return sample.span_s ?? netSeconds(sample);
   };
 
   const before = currentLoad();
@@ -68,12 +68,15 @@ export async function compare(
     estimate = await timePairs(time, protocol, order);
     const verdict = verdictOf(estimate, protocol.limit);
     judgement = { verdict, reason: verdict ? undefined : `a verdict takes at least ${LEAST_PAIRS} pairs` };
+    if (!protocol.span && Object.values(samples).every((side) => median(side.map(netSeconds)) === RESOLUTION_S)) {
+      judgement = { verdict: null, reason: 'both sides are too quick to tell from their launch' };
+    }
   } catch (error) {
-    signal.throwIfAborted();
     judgement = {
       verdict: active === 'candidate' ? 'error' : 'not checked',
       reason: `the ${active} failed: ${toFailure(error).message}`,
     };
+    if (signal.aborted) judgement = { verdict: null, reason: 'interrupted' };
   }
   const record = (role: Role): Comparison['baseline'] => ({
     label: sides[role].label,

@@ -7,12 +7,12 @@ import type { Batch, Findings } from '../run/trial.js';
 import { compare, type Side } from './compare.js';
 import { calibrateLaunch } from './launch.js';
 import type { Role } from './pairs.js';
-import { Revisions, requireCheckoutUse } from './revisions.js';
+import { buildOf, Revisions, requireCheckoutUse } from './revisions.js';
 import { workflowSide } from './sides.js';
 
 /** Carries out an experiment's `bench:`, after its stages have run and so made the inputs. */
 export async function benchExperiment(plan: Plan, trial: Trial, spec: BenchPlan, batch: Batch): Promise<Findings> {
-  const { against, build, because, declaredAt, ...settings } = spec;
+  const { against, build: _, because, declaredAt, ...settings } = spec;
   const { signal } = batch;
   const bench = { folder: join(batch.runFolder, trial.id, 'bench'), env: trialEnvironment(batch.env, trial), signal };
   mkdirSync(bench.folder);
@@ -26,10 +26,10 @@ export async function benchExperiment(plan: Plan, trial: Trial, spec: BenchPlan,
         label,
       };
     }
-    return revisions.side(role, role === 'baseline' ? against : undefined, build, (tree) => {
-      const there = plan.trialAt(trial.id, tree);
+    return revisions.side(role, role === 'baseline' ? against : undefined, (tree) => {
+      const there = plan.trialAt(trial.id, tree).trial;
       requireCheckoutUse(there, tree);
-      return workflowSide(role, there, there.stages, batch, launch);
+      return { ...workflowSide(role, there, there.stages, batch, launch), ...buildOf(there, batch.env) };
     });
   };
 
@@ -38,6 +38,7 @@ export async function benchExperiment(plan: Plan, trial: Trial, spec: BenchPlan,
     const onPair = (pair: number): void => batch.onStage(trial.id, `bench, pair ${pair}`);
     const conditions = { signal, launchPeakMib: launch.peakMib, onPair };
     const comparison = await compare(sides, { ...settings, seed: trial.seed }, conditions);
+    signal.throwIfAborted();
     const { verdict, reason, metrics } = comparison;
     if (verdict === 'error') throw new StageError('exit', reason ?? '');
     const gate = {

@@ -28,13 +28,16 @@ function toSample(parts: readonly Measured[], launch: LaunchCost, span: string |
       )}`,
     );
   }
+  const spanSeconds = span === undefined ? undefined : named(span).reduce((sum, total) => sum + total.wall_s, 0);
+  if (spanSeconds === 0)
+    throw new StageError('metrics', `its span "${span}" took no time; report it with a finer clock`);
   const launched = parts.filter(({ costs }) => costs.cpu_s !== NO_PROCESS);
   if (launched.length === 0) throw new StageError('input', 'its workflow runs no program, so there is nothing to time');
   const costs = launched.map((part) => part.costs).reduce(addCosts);
   return {
     ...costs,
     launch_s: launched.length * launch.seconds,
-    span_s: span === undefined ? undefined : named(span).reduce((sum, total) => sum + total.wall_s, 0),
+    span_s: spanSeconds,
     peakMethod: launched.find((part) => part.costs.peak_mib === costs.peak_mib)?.peakMethod,
     startUpMib: named(START_UP_SPAN)[0]?.peak_mib,
   };
@@ -60,6 +63,8 @@ export function commandSide(
         log,
         signal,
       });
+      if (ending.leftProcesses)
+        throw new StageError('exit', 'it left work running in the background, which was not timed; end it with "wait"');
       return toSample([{ ...ending, spans: totalSpans(readSpans(spansFile)) }], launch, span);
     },
   };

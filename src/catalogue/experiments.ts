@@ -20,6 +20,7 @@ export interface PlannerOptions {
   checkout: string;
   /** Replaces the seed of every experiment. */
   seed?: number;
+  memoryBytes?: number;
 }
 
 /** A cell that is named but not yet planned. */
@@ -124,6 +125,7 @@ export class Planner {
     const seed = axisSeed ?? this.#options.seed ?? ownSeed ?? DEFAULT_SEED;
     const threads = outer.parse(cell.get('threads') ?? where.at('threads'), settings.threads);
     const scope = outer.with({ seed, threads: threads ?? 1 });
+    const ownMemoryBytes = scope.parse(where.at('memory'), settings.memory);
     const needs = this.#planNeeds(where.at('needs'), scope);
     const pipeline = planStages(where, library, needs, scope);
     const reference =
@@ -141,7 +143,7 @@ export class Planner {
       seed,
       threads,
       exclusive: scope.parse(where.at('exclusive'), settings.flag) || timed,
-      memoryBytes: scope.parse(where.at('memory'), settings.memory),
+      memoryBytes: this.#options.memoryBytes ?? ownMemoryBytes,
       bench,
       reference: reference?.stages.filter(({ kind }) => kind === 'workflow'),
       size: cellSize(where, scope),

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../core/errors.js';
 import type { Registry } from '../core/registry.js';
+import { parseMemory } from '../core/size.js';
 import { findCheckout } from '../git/checkout.js';
 import { onUserPath, readText, shortPath } from '../io/files.js';
 import { Planner } from './experiments.js';
@@ -19,10 +20,15 @@ export interface PlanOptions extends Selection {
   dir?: string;
   /** Replaces the seed of every experiment. */
   seed?: number;
+  /** Replaces the `memory` of every experiment, such as `512MiB`. */
+  memory?: string;
 }
 
 /** Validates the whole catalogue and picks the trials to run. Throws one error that lists every problem. */
-export function planCatalogue(registry: Registry, { dir = 'experiments', seed, ...selection }: PlanOptions = {}): Plan {
+export function planCatalogue(
+  registry: Registry,
+  { dir = 'experiments', seed, memory, ...selection }: PlanOptions = {},
+): Plan {
   const folder = resolve(dir);
   const sources = readSources(dir);
   const problems = new Problems();
@@ -32,9 +38,10 @@ export function planCatalogue(registry: Registry, { dir = 'experiments', seed, .
   });
 
   const library = collectComponents(roots, registry, problems);
+  const memoryBytes = parseMemory(memory);
   const checkout = findCheckout(folder, dirname(folder));
   const trialsAt = (tree: string): Trial[] => {
-    const planner = new Planner({ library, problems, checkout: tree, seed });
+    const planner = new Planner({ library, problems, checkout: tree, seed, memoryBytes });
     for (const root of roots) for (const experiment of problems.items(root.at('experiments'))) planner.add(experiment);
     return planner.trials();
   };
@@ -43,13 +50,11 @@ export function planCatalogue(registry: Registry, { dir = 'experiments', seed, .
   problems.throwIfAny();
   if (trials.length === 0)
     throw new InputError(`${dir}: the catalogue has no experiments; add some under "experiments:"`);
-  return {
-    folder,
-    sources,
-    trials,
-    checkout,
-    trialAt: (id, tree) => trialsAt(tree).filter((trial) => trial.id === id)[0],
+  const trialAt: Plan['trialAt'] = (id, tree) => {
+    const ordered = selectTrials(trialsAt(tree), { ids: [id] }, problems);
+    return { trial: ordered[ordered.length - 1], needed: ordered.slice(0, -1) };
   };
+  return { folder, sources, trials, checkout, trialAt };
 }
 
 function readSources(dir: string): SourceFile[] {

@@ -87,6 +87,6 @@ export interface Plan {
   sources: SourceFile[];
   trials: Trial[];
   checkout: string;
-  /** A trial as it is with `{checkout}` naming another folder. */
-  trialAt(id: string, checkout: string): Trial;
+  /** A trial and those it needs, as they are with `{checkout}` naming another folder. */
+  trialAt(id: string, checkout: string): { trial: Trial; needed: Trial[] };
 }

@@ -8,11 +8,16 @@ export interface CatalogueFlags {
   dir: string;
   label?: string[];
   seed?: number;
+  memory?: string;
   json?: boolean;
 }
 
-export async function plan(kits: readonly Kit[], ids: string[], { dir, label, seed }: CatalogueFlags): Promise<Plan> {
-  return planCatalogue(await loadRegistry(kits), { dir, ids, labels: label, seed });
+export async function plan(
+  kits: readonly Kit[],
+  ids: string[],
+  { dir, label, seed, memory }: CatalogueFlags,
+): Promise<Plan> {
+  return planCatalogue(await loadRegistry(kits), { dir, ids, labels: label, seed, memory });
 }
 
 function count(number: number, noun: string): string {

@@ -7,7 +7,7 @@ import type { Kit } from '../core/registry.js';
 import { type CallResult, callComponent } from '../execute/in-process.js';
 import { shortPath } from '../io/files.js';
 import { formatColumns } from '../report/columns.js';
-import { interruptSignal, numbersOrNull, printResult, wholeNumberFrom } from './terminal.js';
+import { interruptSignal, MEMORY_OPTION, numbersOrNull, printResult, wholeNumberFrom } from './terminal.js';
 
 /** Gives each of a kit's components a command, made from its declaration. */
 export async function addKitCommands(group: Command, kit: Kit, kits: readonly Kit[]): Promise<void> {
@@ -31,7 +31,7 @@ function addCommand(group: Command, component: Component, kits: readonly Kit[]):
   if (writes || writesTruth) {
     command.requiredOption('--out <folder>', 'the folder for the products, new or empty');
     command.option('--threads <n>', 'threads to use (default: all cores)', wholeNumberFrom(1));
-    command.option('--memory <size>', 'what tasks may allocate at one time, such as 512MiB');
+    command.option(...MEMORY_OPTION);
   }
   if (component.kinds.includes('dataset')) command.option('--seed <n>', 'the random seed', wholeNumberFrom(0), 1);
   const parameters = new Map(

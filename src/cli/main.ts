@@ -5,7 +5,7 @@ import { packageVersion } from '../io/files.js';
 import { DEFAULT_LIMIT, METHODS, MOST_PAIRS } from '../records/comparison.js';
 import type { CatalogueFlags } from './catalogue-commands.js';
 import type { RunFlags } from './run-command.js';
-import { EXIT, positiveNumber, printResult, wholeNumberFrom } from './terminal.js';
+import { EXIT, MEMORY_OPTION, positiveNumber, printResult, wholeNumberFrom } from './terminal.js';
 
 /** Runs the command line and returns the exit code. Each command loads its code only when it is chosen. */
 export async function main(kits: readonly Kit[], args: string[]): Promise<number> {
@@ -51,6 +51,7 @@ export async function main(kits: readonly Kit[], args: string[]): Promise<number
     .option('--out <folder>', 'the run folder, new or empty (default: a new one in truthgate-runs)')
     .option('--jobs <n>', 'the most experiments to run side by side', wholeNumberFrom(1), 1)
     .option('--seed <n>', 'replace the seed of every experiment', wholeNumberFrom(0))
+    .option(...MEMORY_OPTION)
     .option('--no-skips', 'fail if any experiment is skipped')
     .action(async (ids: string[], _, command: Command) => {
       exitCode = await (await import('./run-command.js')).run(kits, ids, command.optsWithGlobals<RunFlags>());
@@ -61,11 +62,11 @@ export async function main(kits: readonly Kit[], args: string[]): Promise<number
     .description('time B against A in pairs, and judge the ratio')
     .argument('<a>', 'a shell command, an experiment, or EXPERIMENT@REF')
     .argument('[b]', 'likewise; leave it out with --against')
-    .option('--limit <ratio>', 'the highest acceptable B over A', positiveNumber, DEFAULT_LIMIT)
+    .option('--limit <ratio>', `the highest acceptable B over A (default: ${DEFAULT_LIMIT})`, positiveNumber)
     .option('--against <ref>', 'compare the working tree with a git ref, or with latest-tag')
     .option('--build <command>', 'a shell command that builds each work tree')
     .option('--pairs <n>', 'a fixed budget; 1 gives a ratio and no verdict', wholeNumberFrom(1, MOST_PAIRS))
-    .addOption(new Option('--method <method>', 'the statistics').choices(METHODS).default(METHODS[0]))
+    .addOption(new Option('--method <method>', 'the statistics').choices(METHODS))
     .option('--span <name>', 'judge this span, and only show the whole')
     .option('--seed <n>', 'for the order within pairs', wholeNumberFrom(0), 1)
     .option('--dir <folder>', 'the catalogue folder (default: experiments)')
@@ -79,6 +80,7 @@ export async function main(kits: readonly Kit[], args: string[]): Promise<number
     .argument('<id>')
     .option('--dir <folder>', 'the catalogue folder', 'experiments')
     .option('--out <folder>', 'the run folder')
+    .option(...MEMORY_OPTION)
     .option('--resume', 'finish the interrupted sweep in --out')
     .option('--cpu-prof', 'also list the hot functions of built-in stages')
     .action(async (id: string, _, command: Command) => {

@@ -5,6 +5,11 @@ import { toJson } from '../io/files.js';
 
 export const EXIT = { success: 0, failed: 1, usage: 2, inconclusive: 3, interrupted: 130 } as const;
 
+export const MEMORY_OPTION = [
+  '--memory <size>',
+  "what an engine's tasks may allocate at one time, such as 512MiB",
+] as const;
+
 /** With --json, stdout is exactly one JSON document. */
 export function printResult(json: boolean | undefined, document: unknown, text: () => string): void {
   process.stdout.write(json ? toJson(document) : text());

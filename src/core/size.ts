@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parseParameters } from './validate.js';
 
 const SIZE = /^(\d+(?:\.\d+)?) *([kmgt])(i?b)?$/i;
 
@@ -10,3 +11,7 @@ export const memorySize = z
     const [, amount, prefix] = SIZE.exec(text) ?? [];
     return Math.round(Number(amount) * 1024 ** ('kmgt'.indexOf(prefix.toLowerCase()) + 1));
   });
+
+export function parseMemory(memory: string | undefined): number | undefined {
+  return memory === undefined ? undefined : parseParameters(z.object({ memory: memorySize }), { memory }).memory;
+}

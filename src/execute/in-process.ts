@@ -1,11 +1,11 @@
 import { availableParallelism, devNull } from 'node:os';
 import { join, relative, resolve } from 'node:path';
-import * as z from 'zod';
+
 import { mapPaths, type Paths } from '../core/artifact.js';
 import type { Component, Products } from '../core/component.js';
 import { InputError } from '../core/errors.js';
 import type { Metrics } from '../core/metric.js';
-import { memorySize } from '../core/size.js';
+import { parseMemory } from '../core/size.js';
 import { SPANS_VARIABLE } from '../core/span.js';
 import { parseParameters } from '../core/validate.js';
 import { stageFolder } from '../io/folders.js';
@@ -68,7 +68,7 @@ export async function callComponent(
   const { parameters, out, inputs = {}, truth = {}, seed = 1, threads = availableParallelism(), signal } = call;
   if (!Number.isInteger(threads) || threads < 1)
     throw new InputError(`threads must be a whole number from 1, not ${threads}`);
-  const { memory: memoryBytes } = parseParameters(z.object({ memory: memorySize.optional() }), { memory: call.memory });
+  const memoryBytes = parseMemory(call.memory);
   const contract = component.contract(parseParameters(component.parameters, parameters));
   if (!out && (contract.writes || contract.writesTruth))
     throw new InputError(`${component.name} needs "out", a folder for its products`);

@@ -29,6 +29,8 @@ export interface Ending {
   peakMethod?: 'kernel' | 'sampled';
   /** Absent when the program exited with 0. */
   error?: StageError;
+  /** Whether members of its process group outlived it. They have been killed. */
+  leftProcesses?: boolean;
 }
 
 /** A shell or a launcher passes on its child's death by one of these as the exit code 128 plus the signal. */
@@ -69,12 +71,12 @@ export async function supervise({ argv, cwd, env, log, signal, marker = newMarke
   signal.removeEventListener('abort', terminate);
   const sampledKib = stopWatching();
   // A straggler could otherwise change the outputs after they have been read.
-  await (termination ?? sendSignal(-pid, 'SIGKILL'));
+  const leftProcesses = (await (termination ?? sendSignal(-pid, 'SIGKILL'))) === true;
 
   const usage = meter?.parse(takeReport(reportFile), exitCode ?? 0) ?? {};
   const killer =
     exitSignal ?? usage.signal ?? FATAL_SIGNALS.find((fatal) => exitCode === 128 + constants.signals[fatal]);
-  const ending = toEnding(wallSeconds, usage, sampledKib);
+  const ending = { ...toEnding(wallSeconds, usage, sampledKib), leftProcesses };
   if (termination) return { ...ending, error: signal.reason };
   if (killer) return { ...ending, error: new StageError('crash', `${name} was killed by ${killer}`) };
   return exitCode === 0 ? ending : { ...ending, error: new StageError('exit', `${name} exited with code ${exitCode}`) };

@@ -1,3 +1,5 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { hashText } from '../io/hash.js';
 import { git } from './git.js';
 
@@ -5,9 +7,22 @@ import { git } from './git.js';
 export interface Revision {
   commit: string | null;
   dirty: boolean | null;
-  /** Of the commit and of every uncommitted change to a tracked file. */
+  /** Of the commit, every uncommitted change to a tracked file, and the untracked files of code. */
   sourceSha256: string | null;
   unavailable?: string;
+}
+
+/** Other untracked files are mostly data and outputs, which may be huge and which runs themselves write. */
+const CODE = /\.(c|cc|cpp|cu|cxx|f|f90|go|h|hpp|java|jl|js|m|mjs|pl|py|r|rs|sh|ts)$/i;
+
+function untrackedCode(folder: string): unknown[] {
+  const names = git(folder, 'ls-files', '--others', '--exclude-standard', '-z', ':/')?.split('\0') ?? [];
+  return names
+    .filter((name) => CODE.test(name))
+    .map((name) => {
+      const path = join(folder, name);
+      return [name, statSync(path, { throwIfNoEntry: false })?.isFile() && hashText(readFileSync(path))];
+    });
 }
 
 export function describeRevision(folder: string): Revision {
@@ -16,10 +31,14 @@ export function describeRevision(folder: string): Revision {
     return { commit: null, dirty: null, sourceSha256: null, unavailable: 'this is not a git checkout' };
   const commit = /^# branch\.oid ([0-9a-f]+)$/m.exec(status)?.[1] ?? null;
   const changes = /^[12u] /m.test(status) ? git(folder, 'diff', '--no-ext-diff', '--binary', 'HEAD') : '';
-  return { commit, dirty: /^[^#\n]/m.test(status), sourceSha256: hashText(`${commit}\n${changes}`) };
+  return {
+    commit,
+    dirty: /^[^#\n]/m.test(status),
+    sourceSha256: hashText(JSON.stringify([commit, changes, /^\? /m.test(status) ? untrackedCode(folder) : []])),
+  };
 }
 
-/** A warning if the tracked source is no longer what it was. */
+/** A warning if the source is no longer what it was. */
 export function sourceWarnings(folder: string, before: Revision): string[] {
   const changed = before.sourceSha256 && describeRevision(folder).sourceSha256 !== before.sourceSha256;
   return changed ? ['the source changed during the run, so the results may mix two versions'] : [];

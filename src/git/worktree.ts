@@ -5,10 +5,17 @@ import { git } from './git.js';
 
 export const LATEST_TAG = 'latest-tag';
 
+/** On a release's own commit that is the release before, since comparing it with itself would always pass. */
+function latestTag(checkout: string): string | undefined {
+  const isRelease =
+    git(checkout, 'tag', '--points-at', 'HEAD') && !git(checkout, 'status', '--porcelain', '--untracked-files=no');
+  return git(checkout, 'describe', '--tags', '--abbrev=0', isRelease ? 'HEAD^' : 'HEAD');
+}
+
 export function resolveCommit(checkout: string, ref: string): string {
   if (git(checkout, 'rev-parse', '--git-dir') === undefined)
     throw new InputError(`${checkout} is not a git checkout, so it has no "${ref}"`);
-  const name = ref === LATEST_TAG ? git(checkout, 'describe', '--tags', '--abbrev=0') : ref;
+  const name = ref === LATEST_TAG ? latestTag(checkout) : ref;
   const commit = name && git(checkout, 'rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
   if (commit) return commit;
   throw new InputError(

@@ -13,6 +13,10 @@ export const BENCH_METRICS = [
 
 export type BenchMetrics = Record<(typeof BENCH_METRICS)[number], Measurement>;
 
+export function isBenchMetric(name: string): boolean {
+  return name.startsWith('bench.');
+}
+
 export const METHODS = ['wilcoxon', 'bootstrap'] as const;
 export const DEFAULT_LIMIT = 1.05;
 export const MOST_PAIRS = 1000;

@@ -13,7 +13,10 @@ const MOST_BYTES = 32 << 20;
 const amount = z.number().min(0);
 const optional = amount.nullish().transform((value) => value ?? undefined);
 const spanSchema = z.strictObject({
-  name: z.string().regex(/^[^\p{Cc}"]+$/u, 'a name is one line without quotes'),
+  name: z
+    .string()
+    .trim()
+    .regex(/^[^\p{Cc}"]+$/u, 'a name is one line without quotes'),
   wall_s: amount,
   start_s: optional,
   cpu_s: optional,

@@ -5,9 +5,9 @@ import type { Comparison, SideRecord } from '../records/comparison.js';
 /** Such as `inconclusive: ratio 1.04 (1.01 to 1.08), limit 1.05, 24 pairs`. */
 export function comparisonLine({ verdict, reason, metrics, protocol: { limit, span }, order }: Comparison): string {
   const { ratio, ratio_lower: lower, ratio_upper: upper } = metrics;
-  if (typeof ratio !== 'number') return `${verdict}: ${reason}`;
+  if (typeof ratio !== 'number') return `${verdict ?? 'no verdict'}: ${reason}`;
   const subject = `ratio ${formatValue(ratio, limit)}${span ? ` in the span ${span}` : ''}`;
-  if (typeof lower !== 'number' || typeof upper !== 'number') return `no verdict: ${subject}; ${reason}`;
+  if (!verdict || typeof lower !== 'number' || typeof upper !== 'number') return `no verdict: ${subject}; ${reason}`;
   return `${verdict}: ${subject} (${formatValue(lower, limit)} to ${formatValue(upper, limit)}), limit ${limit}, ${order.length} pairs`;
 }
 

@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Plan } from '../catalogue/plan.js';
 import { InputError } from '../core/errors.js';
+import { sendSignal } from '../execute/terminate.js';
 import { readText } from '../io/files.js';
 import { type ExperimentResult, FORMAT_VERSION } from '../records/results.js';
 import type { RunRecord } from './provenance.js';
@@ -28,12 +29,16 @@ function identity({
 
 /** Returns the results that an interrupted run finished, and clears the folders of the rest. */
 export function recoverResults(folder: string, plan: Plan, record: RunRecord): Map<string, ExperimentResult> {
-  const [before, now] = [identity(JSON.parse(readText(join(folder, 'run.json')))), identity(record)];
+  const earlier = JSON.parse(readText(join(folder, 'run.json')));
+  const [before, now] = [identity(earlier), identity(record)];
   const changed = Object.keys(now).find((part) => now[part] !== before[part]);
   if (changed)
     throw new InputError(
       `${folder}: the ${changed} has changed since this run began, so it cannot be resumed; start a new one`,
     );
+
+  if (earlier.runningAs && sendSignal(earlier.runningAs, 0))
+    throw new InputError(`${folder}: process ${earlier.runningAs} is still running this; wait for it, or stop it`);
 
   const finished = new Map<string, ExperimentResult>();
   for (const { id, needs } of plan.trials) {

@@ -80,7 +80,9 @@ export async function runPlan(plan: Plan, options: RunOptions, analyse?: Analyse
   const finished = resumed ? recoverResults(folder, plan, provenance) : new Map<string, ExperimentResult>();
   for (const [id, result] of finished) onProgress?.({ id, result });
 
-  const save = (interrupted: boolean, warnings: string[] = []): Summary => {
+  const save = (ending?: { warnings: string[] }): Summary => {
+    const interrupted = !ending || signal.aborted;
+    const warnings = ending?.warnings ?? [];
     const experiments = Object.fromEntries(
       plan.trials.map((trial) => [trial.id, finished.get(trial.id) ?? unfinished(trial)]),
     );
@@ -96,16 +98,19 @@ export async function runPlan(plan: Plan, options: RunOptions, analyse?: Analyse
       experiments,
     };
     writeSummaries(folder, summary);
-    writeAtomically(join(folder, 'run.json'), toJson({ ...provenance, programs: describePrograms(finished) }));
+    writeAtomically(
+      join(folder, 'run.json'),
+      toJson({ ...provenance, runningAs: ending ? undefined : process.pid, programs: describePrograms(finished) }),
+    );
     return summary;
   };
 
   // Until the last save the folder says "interrupted", which is what it must say if this process is killed.
-  save(true);
+  save();
   let savedCount = 0;
   const checkpoints = setInterval(() => {
     try {
-      if (finished.size > savedCount) save(true);
+      if (finished.size > savedCount) save();
       savedCount = finished.size;
     } catch {
       // Throwing here would abandon running programs. The last save reports a fault that lasts.
@@ -131,5 +136,7 @@ export async function runPlan(plan: Plan, options: RunOptions, analyse?: Analyse
   } finally {
     clearInterval(checkpoints);
   }
-  return { folder, summary: save(signal.aborted, sourceWarnings(plan.folder, provenance)) };
+  const unchecked =
+    resumed && !provenance.sourceSha256 ? ['outside git, a change to the source before resuming goes unnoticed'] : [];
+  return { folder, summary: save({ warnings: [...unchecked, ...sourceWarnings(plan.folder, provenance)] }) };
 }

@@ -11,7 +11,7 @@ import { unixSeconds } from '../execute/spans.js';
 import { newMarker } from '../execute/terminate.js';
 import { shortPath } from '../io/files.js';
 import { logTail } from '../io/log.js';
-import type { Comparison } from '../records/comparison.js';
+import { type Comparison, isBenchMetric } from '../records/comparison.js';
 import type { ErrorRecord, ExperimentResult, StageRecord } from '../records/results.js';
 import { formatSeconds } from '../report/wording.js';
 import { knownEnvironment, trialEnvironment } from './environment.js';
@@ -85,8 +85,12 @@ export class TrialRun {
     clearTimeout(timer);
     this.#batch.signal.removeEventListener('abort', interrupt);
 
-    // After an error, only what was measured can be judged.
-    const judged = skip || error ? bounds.filter(({ metric }) => this.#metrics.has(metric)) : bounds;
+    // After an error, only what was measured can be judged. Nor is a candidate to blame for a baseline that failed.
+    const judged = bounds.filter(({ metric }) => {
+      return skip || error
+        ? this.#metrics.has(metric)
+        : !(comparison?.verdict === 'not checked' && isBenchMetric(metric));
+    });
     const gates = [...judged.map((bound) => check(bound, this.#metrics.get(bound.metric))), ...this.#ownChecks];
     return {
       ...(skip ? { status: 'skipped', reason: skip } : judgeExperiment({ error, gates, comparison }, this.#trial)),

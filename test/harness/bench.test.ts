@@ -38,6 +38,13 @@ test.each([
     0,
   ],
   ['a candidate that fails', [takes(1), 'exit 1'], { code: 1, verdict: 'error' }, 0],
+  [
+    'a candidate that leaves its work running',
+    [takes(1), `sleep 30 & ${takes(1)}`],
+    { code: 1, verdict: 'error', reason: expect.stringContaining('background') },
+    0,
+  ],
+  ['very short spans', [takes(1e-5), takes(9e-5)], { code: 1, verdict: 'fail' }, 6],
   ['both failing', ['exit 1', 'exit 1'], { code: 1, verdict: 'error' }, 0],
   [
     'a span that is not reported',
@@ -118,7 +125,7 @@ test('bench: joins the verdict of a run', async () => {
     timed('slow', takes(2), takes(1)),
     timed('known', takes(2), takes(1), { expect: { fail: 'bench.ratio', because: 'b' } }),
     timed('unsure', wavers, takes(2)),
-    timed('unchecked', takes(1), 'exit 1'),
+    timed('unchecked', takes(1), 'exit 1', { gates: { 'bench.memory_ratio': { max: 2, because: 'b' } } }),
   ]);
   const env = { COUNT: space.path('count') };
   const { code, results, stdout } = await space.run([], env);
@@ -145,11 +152,21 @@ describe('git refs', () => {
     const experiment = (id, run) => ({
       id,
       workflow: shell(run),
-      bench: { against: 'latest-tag', span: 'work', build: ['cp', 'source', 'built'] },
+      bench: { against: 'latest-tag', span: 'work', build: ['cp', '{checkout}/source', '{checkout}/built'] },
     });
-    const space = catalogue([experiment('own', takes('$(cat {checkout}/built)')), experiment('installed', takes(1))], {
-      '.gitignore': 'built\n',
-    });
+    const space = catalogue(
+      [
+        experiment('own', takes('$(cat {checkout}/built)')),
+        experiment('installed', takes(1)),
+        {
+          ...experiment('gated', `${takes(1)}; echo n $(cat {checkout}/built) > metrics.tsv`),
+          gates: { n: { max: 3, because: 'b' } },
+        },
+      ],
+      {
+        '.gitignore': 'built\n',
+      },
+    );
     const git = (...args) =>
       execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.org', ...args], {
         cwd: space.folder,
@@ -189,6 +206,10 @@ describe('git refs', () => {
       code: 2,
       error: expect.stringContaining('never uses {checkout}'),
     });
+    expect(await bench(space, takes(`$(cat ${space.path('source')})`), '--against', 'v1')).toMatchObject({
+      verdict: 'error',
+      reason: expect.stringContaining('names nothing'),
+    });
     expect(await bench(space, 'own', '--against', 'v2')).toMatchObject({
       code: 2,
       error: expect.stringContaining('no commit "v2"'),
@@ -198,8 +219,20 @@ describe('git refs', () => {
     ).toMatchObject({ code: 3, verdict: 'not checked' });
   });
 
+  test('gates judge the candidate at its ref, and a release is compared with the one before', async () => {
+    const { space, git } = repository();
+    expect(await bench(space, 'gated@v1', 'gated@main')).toMatchObject({ verdict: 'pass' });
+    expect(await bench(space, 'gated@main', 'gated@v1')).toMatchObject({
+      verdict: 'error',
+      reason: expect.stringContaining('n = 4'),
+    });
+    git('commit', '-qam', 'release');
+    git('tag', 'v2');
+    expect(await bench(space, 'own', '--against', 'latest-tag')).toMatchObject({ metrics: { ratio: 0.25 } });
+  });
+
   test('a change to the source during the run is warned of', async () => {
-    const { stderr, warnings } = await bench(repository().space, takes(1), `echo >> source; ${takes(1)}`);
+    const { stderr, warnings } = await bench(repository().space, takes(1), `echo >> new.py; ${takes(1)}`);
     expect(warnings).toHaveLength(1);
     expect(stderr).toContain('warning: the source changed');
   });

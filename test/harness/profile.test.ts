@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { catalogue, shell } from '../support/workspace.js';
 
 const reports = (...spans) => spans.map((span) => `echo '${JSON.stringify(span)}' >> "$TRUTHGATE_SPANS"`).join('; ');
@@ -76,4 +76,15 @@ test("the finder's rounds are spans whose allocations repeat exactly, and its ho
   expect(first.experiments.a.metrics['workflow.allocated_mib']).toBeGreaterThan(8);
   expect(second.hotFunctions['a/workflow'].filter(({ name }) => /^wasm-function/.test(name))).toEqual([]);
   expect(second.hotFunctions['a/workflow']).toHaveLength(12);
+});
+
+test('a run that is still going cannot be resumed', async () => {
+  const space = catalogue([{ id: 'a', workflow: shell('touch {here}/started; sleep 300') }]);
+  const args = ['profile', 'a', '--out', 'run', '--resume'];
+  const { child, done } = space.start(args);
+  await vi.waitFor(() => space.read('experiments/started'), 20_000);
+  const second = await space.cli(args);
+  child.kill('SIGINT');
+  expect(second).toMatchObject({ code: 2, stderr: expect.stringContaining('still running') });
+  expect((await done).code).toBe(130);
 });
