@@ -2,6 +2,7 @@ import type { Kind } from '../core/component.js';
 import type { Located } from './located.js';
 import type { Scope } from './placeholders.js';
 import { BENCH_STAGE, SETUP_STAGE, type Stage, type Trial } from './plan.js';
+import type { Problems } from './problems.js';
 import { listRequirements, type Requirement, settings } from './settings.js';
 import { type Library, resolveUses, type Step, toStep } from './steps.js';
 import { type Surroundings, wireStep } from './wiring.js';
@@ -38,8 +39,7 @@ export function planStages(
   const { problems } = scope;
   const pipeline: Pipeline = { stages: [], requirements: [], certain: needs.certain };
   const workdir = scope.parse(experiment.at('workdir'), settings.workdir);
-  const stageNames = new Set<string>();
-  const metricOwners = new Map<string, string>();
+  const claim = nameKeeper(problems);
 
   for (const [key, kind] of sections) {
     const section = experiment.at(key);
@@ -48,36 +48,11 @@ export function planStages(
       const step = use && toStep(use, kind, scope);
       if (step) {
         const around = { earlier: pipeline.stages, needed: needs.trials, certain: pipeline.certain };
-        const stage = toStage(
-          step,
-          uses.length > 1 ? `${kind}-${index + 1}` : kind,
-          kind === 'workflow' ? workdir : undefined,
-          around,
-          scope,
-        );
-        const reserved =
-          [SHARED_FOLDER, SETUP_STAGE, BENCH_STAGE].includes(stage.name) ||
-          (stage.name === 'workflow' && (kind !== 'workflow' || uses.length > 1));
-        if (reserved || stageNames.has(stage.name.toLowerCase())) {
-          problems.add(
-            step.keys.get('as') ?? step.where,
-            `the step name "${stage.name}" is taken; choose another with "as"`,
-          );
-        }
-        stageNames.add(stage.name.toLowerCase());
-        const [clash] = declaredMetrics(stage).filter((metric) => metricOwners.has(metric));
-        if (clash)
-          problems.add(
-            step.where,
-            `the metric "${clash}" is already made by ${metricOwners.get(clash)}; name this step with "as"`,
-          );
-        for (const metric of declaredMetrics(stage)) metricOwners.set(metric, stage.name);
-        for (const requires of step.layers.map((layer) => layer.at('requires'))) {
-          pipeline.requirements.push(
-            ...listRequirements(scope.parse(requires, settings.requires), requires.here, stage.env),
-          );
-        }
+        const name = uses.length > 1 ? `${kind}-${index + 1}` : kind;
+        const stage = toStage(step, name, kind === 'workflow' ? workdir : undefined, around, scope);
+        claim(stage, step, name === 'workflow');
         pipeline.stages.push(stage);
+        pipeline.requirements.push(...requirementsOf(step, stage, scope));
       }
       pipeline.certain &&= step?.contract !== undefined;
     }
@@ -86,6 +61,34 @@ export function planStages(
     problems.add(experiment, 'an experiment needs a "workflow" or "scorers"');
   }
   return pipeline;
+}
+
+/** Reports a stage whose name, or one of whose metrics, is taken. `workflow` is kept for the workflow as a whole. */
+function nameKeeper(problems: Problems): (stage: Stage, step: Step, isWholeWorkflow: boolean) => void {
+  const names = new Set([SHARED_FOLDER, SETUP_STAGE, BENCH_STAGE]);
+  const metricOwners = new Map<string, string>();
+  return (stage, { keys, where }, isWholeWorkflow) => {
+    const folded = stage.name.toLowerCase();
+    if (names.has(folded) || (folded === 'workflow' && !isWholeWorkflow)) {
+      problems.add(keys.get('as') ?? where, `the step name "${stage.name}" is taken; choose another with "as"`);
+    }
+    names.add(folded);
+    const metrics = declaredMetrics(stage);
+    const clash = metrics.find((metric) => metricOwners.has(metric));
+    if (clash) {
+      problems.add(
+        where,
+        `the metric "${clash}" is already made by ${metricOwners.get(clash)}; name this step with "as"`,
+      );
+    }
+    for (const metric of metrics) metricOwners.set(metric, stage.name);
+  };
+}
+
+function requirementsOf({ layers }: Step, { env }: Stage, scope: Scope): Requirement[] {
+  return layers.flatMap((layer) =>
+    listRequirements(scope.parse(layer.at('requires'), settings.requires), layer.here, env),
+  );
 }
 
 export function declaredMetrics({ contract: { metrics = {} }, metricPrefix }: Stage): string[] {

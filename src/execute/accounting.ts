@@ -38,7 +38,7 @@ export function gnuTime(program: string): Accountant {
 
 /** Any POSIX shell gives CPU time, though not memory. It reports death by a signal as 128 plus the signal. */
 export const shellTimes: Accountant = {
-  wrap: (argv, reportFile) => ['/bin/sh', '-c', '"$@"; code=$?; times >"$0"; exit $code', reportFile, ...argv],
+  wrap: (argv, reportFile) => ['/bin/sh', '-c', '"$@"; code=$?; command times >"$0"; exit $code', reportFile, ...argv],
   parse(report, exitCode) {
     const times = Array.from(report.matchAll(/(\d+)m([\d.,]+)s/g), ([, minutes, seconds]) => {
       return 60 * Number(minutes) + Number(seconds.replace(',', '.'));
