@@ -8,7 +8,7 @@ export interface Estimate {
 }
 
 /** The chance of failing a candidate that sits exactly on the limit, and likewise of passing one just over it. */
-export const FALSE_ALARM_RATE = 0.05;
+const FALSE_ALARM_RATE = 0.05;
 /** One-sided errors of 1.6%, 1.3% and 1.7%: at most 4.6% over the three looks. */
 export const LOOKS = [
   { pairs: 6, rank: 1 },

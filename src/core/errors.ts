@@ -51,8 +51,3 @@ export function fromFailure({ errorClass, message, stack }: Failure): StageError
   if (stack) error.stack = stack;
   return error;
 }
-
-/** The code of a failed system call, such as `ENOENT`. */
-export function systemCode(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code;
-}

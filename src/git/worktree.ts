@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { InputError } from '../core/errors.js';
 import { git } from './git.js';
 
-export const LATEST_TAG = 'latest-tag';
+const LATEST_TAG = 'latest-tag';
 
 /** On a release's own commit that is the release before, since comparing it with itself would always pass. */
 function latestTag(checkout: string): string | undefined {

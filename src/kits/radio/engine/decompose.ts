@@ -11,7 +11,7 @@ import {
 import { type Covariance, determinant, toAxes } from '../../../numerics/geometry.js';
 import { relativeErrors } from './uncertainty.js';
 
-export const POINT: Covariance = { xx: 1, xy: 0, yy: 1 };
+const POINT: Covariance = { xx: 1, xy: 0, yy: 1 };
 
 export interface Problem {
   samples: Samples;

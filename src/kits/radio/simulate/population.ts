@@ -12,7 +12,7 @@ const DEFAULT_PIXELS_PER_SOURCE = 64 * 64;
 /** Of the grid's spacing. Neighbours then stay a third of it apart. */
 const JITTER = 1 / 3;
 
-export function shapeOf(sigmasPx: readonly [number, number], angleDeg: number): Covariance {
+function shapeOf(sigmasPx: readonly [number, number], angleDeg: number): Covariance {
   return fromAxes({
     majorVariance: sigmasPx[0] ** 2,
     minorVariance: sigmasPx[1] ** 2,
