@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { AGAINST_REFERENCE, type BenchPlan, type Plan, type Trial } from '../catalogue/plan.js';
+import { AGAINST_REFERENCE, BENCH_STAGE, type BenchPlan, type Plan, type Trial } from '../catalogue/plan.js';
 import { StageError } from '../core/errors.js';
 import { trialEnvironment } from '../run/environment.js';
 import type { Batch, Findings } from '../run/trial.js';
@@ -14,7 +14,11 @@ import { workflowSide } from './sides.js';
 export async function benchExperiment(plan: Plan, trial: Trial, spec: BenchPlan, batch: Batch): Promise<Findings> {
   const { against, build: _, because, declaredAt, ...settings } = spec;
   const { signal } = batch;
-  const bench = { folder: join(batch.runFolder, trial.id, 'bench'), env: trialEnvironment(batch.env, trial), signal };
+  const bench = {
+    folder: join(batch.runFolder, trial.id, BENCH_STAGE),
+    env: trialEnvironment(batch.env, trial),
+    signal,
+  };
   mkdirSync(bench.folder);
   const launch = await calibrateLaunch(bench);
   const revisions = new Revisions(plan.checkout, batch.runFolder, bench);

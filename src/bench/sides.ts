@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Stage, Trial } from '../catalogue/plan.js';
+import { BENCH_STAGE, type Stage, type Trial } from '../catalogue/plan.js';
 import { StageError } from '../core/errors.js';
 import { describeCheck } from '../core/gate.js';
 import { addCosts, NO_PROCESS } from '../core/metric.js';
@@ -93,7 +93,7 @@ export function workflowSide(
   const empty = { labels: [], matrix: {}, requirements: [], needs: [], bounds: [], exclusive: true };
   const repeat: Trial = {
     ...empty,
-    id: join(trial.id, 'bench', role),
+    id: join(trial.id, BENCH_STAGE, role),
     experiment,
     declaredAt,
     seed,

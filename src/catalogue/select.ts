@@ -1,3 +1,4 @@
+import { groupBy } from '../core/group.js';
 import { suggest } from '../core/suggest.js';
 import type { Trial } from './plan.js';
 import type { Problems } from './problems.js';
@@ -14,11 +15,8 @@ export function selectTrials(
   { ids = [], labels = [] }: Selection,
   problems: Problems,
 ): Trial[] {
-  const byName = new Map<string, Trial[]>();
-  for (const trial of trials) {
-    for (const name of new Set([trial.experiment, trial.id]))
-      byName.get(name)?.push(trial) ?? byName.set(name, [trial]);
-  }
+  const byName = groupBy(trials, (trial) => trial.experiment);
+  for (const trial of trials) if (trial.id !== trial.experiment) byName.set(trial.id, [trial]);
   const withId = (id: string): Trial[] =>
     byName.get(id) ?? problems.add(undefined, `no experiment has the id "${id}"${suggest(id, byName.keys())}`) ?? [];
   const candidates = ids.length > 0 ? ids.flatMap(withId) : trials;

@@ -1,3 +1,5 @@
+import { groupBy } from './group.js';
+
 /** The variable that names the file to which a program may append its spans, one JSON object a line. */
 export const SPANS_VARIABLE = 'TRUTHGATE_SPANS';
 
@@ -34,11 +36,10 @@ export interface SpanTotal {
 
 /** In the order of their first starts, each before its children. A figure that any call lacks is left out. */
 export function totalSpans(spans: readonly Span[]): SpanTotal[] {
-  const byName = new Map<string, Span[]>();
   const inOrder = spans.toSorted(
     (a, b) => (a.start_s ?? 0) - (b.start_s ?? 0) || a.name.split('/').length - b.name.split('/').length,
   );
-  for (const span of inOrder) byName.get(span.name)?.push(span) ?? byName.set(span.name, [span]);
+  const byName = groupBy(inOrder, (span) => span.name);
   return Array.from(byName, ([name, calls]) => {
     const over = (
       combine: (a: number, b: number) => number,

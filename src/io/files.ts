@@ -1,8 +1,9 @@
-import { closeSync, fsyncSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { fsyncSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { getSystemErrorMap } from 'node:util';
 import { InputError } from '../core/errors.js';
+import { withFile } from './binary.js';
 
 /** Runs an operation on a user's path, and turns a system error into a message that names the path. */
 export function onUserPath<Result>(path: string, operation: () => Result): Result {
@@ -23,13 +24,10 @@ export function readText(path: string): string {
 /** Writes beside the target and renames, so that a reader never sees half a file. */
 export function writeAtomically(path: string, content: string, { durable = false } = {}): void {
   const partial = `${path}.partial`;
-  const descriptor = openSync(partial, 'w');
-  try {
+  withFile(partial, 'w', (descriptor) => {
     writeFileSync(descriptor, content);
     if (durable) fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
+  });
   renameSync(partial, path);
 }
 

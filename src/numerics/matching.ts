@@ -1,3 +1,5 @@
+import { groupBy } from '../core/group.js';
+
 export interface Candidate {
   left: number;
   right: number;
@@ -17,9 +19,7 @@ const LEAST_GAIN = 1e-12;
 
 /** The one-to-one pairs of greatest total worth. Left items join one at a time, each by the chain that gains most. */
 export function matchOneToOne<Pair extends Candidate>(candidates: readonly Pair[]): Pair[] {
-  const options = new Map<number, Pair[]>();
-  for (const candidate of candidates)
-    options.get(candidate.left)?.push(candidate) ?? options.set(candidate.left, [candidate]);
+  const options = groupBy(candidates, (candidate) => candidate.left);
   const holders = new Map<number, Pair>();
 
   for (const newcomer of options.keys()) {

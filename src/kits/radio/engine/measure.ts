@@ -38,7 +38,7 @@ export function measureIslands({ survey, islands, window, noise }: MeasureJob): 
     for (const island of islands) {
       withScratch(() => {
         const patch = cutPatch(scene, island, survey);
-        const before = islandFlux(patch, survey);
+
         const sources: Source[] = [];
         for (const group of fitIsland(patch, survey)) {
           const offSky = group.components.filter(({ x, y }) => Number.isNaN(wcs.toSky(x, y)[0]));
@@ -49,7 +49,7 @@ export function measureIslands({ survey, islands, window, noise }: MeasureJob): 
           ];
           rejected.push(...rejections.map((rejection) => ({ island: island.id, ...rejection })));
         }
-        const statistics = Object.assign(before, residualOf(patch));
+        const statistics = islandStatistics(patch, survey);
         for (const source of sources) rows.add(source, island.id, sources.length > 1, statistics);
         if (sources.length === 0) unfittedIslands++;
       });
@@ -68,24 +68,23 @@ type IslandStatistics = Record<
   number
 >;
 
-function islandFlux(
-  { islandPixels, relief, rms, background }: Patch,
+/** For a patch whose components have been subtracted, so that its excess is the residual. */
+function islandStatistics(
+  { islandPixels, relief, excess, rms, background }: Patch,
   { beam }: Survey,
-): Omit<IslandStatistics, `residual${string}`> {
+): IslandStatistics {
   // When the beam is smaller than a pixel, a point source's pixel already holds its whole flux.
   const beams = islandPixels.length / Math.max(1, gaussianArea(beam));
   const meanRms = meanOver(islandPixels, rms);
+  const residualMean = meanOver(islandPixels, excess);
   return {
     fluxJy: meanOver(islandPixels, relief) * beams,
     fluxErrorJy: meanRms * Math.sqrt(beams),
     rms: meanRms,
     background: meanOver(islandPixels, background),
+    residualRms: rmsOver(islandPixels, excess, residualMean),
+    residualMean,
   };
-}
-
-function residualOf({ islandPixels, excess }: Patch): Pick<IslandStatistics, 'residualRms' | 'residualMean'> {
-  const residualMean = meanOver(islandPixels, excess);
-  return { residualMean, residualRms: rmsOver(islandPixels, excess, residualMean) };
 }
 
 /** Collects rows in the order of `columns.ts`. */
