@@ -4,19 +4,31 @@ import { type CallOptions, callComponent } from './execute/in-process.js';
 import { find, sky, truth } from './kits/radio/components.js';
 import { radioKit } from './kits/radio/kit.js';
 import type { findParameters, skyParameters, truthParameters } from './kits/radio/parameters.js';
+import type { FindRole, USUAL_ROLES } from './kits/radio/products.js';
 
 export type SkyOptions = z.input<typeof skyParameters> & CallOptions & { out: string };
-export type FindOptions = z.input<typeof findParameters> & Omit<CallOptions, 'seed'> & { out: string };
+export type FindOptions = z.input<typeof findParameters> &
+  Omit<CallOptions, 'seed'> & {
+    out: string;
+    /** An RMS map on the image's grid, in place of the estimate. */
+    rms_map?: string;
+    /** A flat-noise image, whose RMS is estimated too. */
+    flat_image?: string;
+    /** A table of RA and DEC at which to measure fluxes. */
+    positions?: string;
+  };
 export type ScoreOptions = z.input<typeof truthParameters> & {
   /** Supplies the beam, and leaves out true sources that lie outside it. */
   image?: string;
 };
 
-export interface Result<Role extends string> {
+export interface Result<Role extends string, OptionalRole extends string = never> {
   metrics: Metrics;
   /** Absolute paths by role. */
-  outputs: Record<Role, string>;
+  outputs: Record<Role, string> & Partial<Record<OptionalRole, string>>;
 }
+
+export type FindResult = Result<(typeof USUAL_ROLES)[number], FindRole>;
 
 /**
  * Simulates an image and the list of its sources.
@@ -35,18 +47,18 @@ export async function simulateSky(options: SkyOptions): Promise<Result<'image' |
  * @example
  * const { metrics, outputs } = await findSources('field.fits', { out: 'found', detection_sigma: 6 });
  */
-export async function findSources(
-  image: string,
-  options: FindOptions,
-): Promise<Result<'sources' | 'gaussians' | 'rms' | 'mask' | 'diagnostics'>> {
-  const { out, threads, memory, signal, ...parameters } = options;
+export async function findSources(image: string, options: FindOptions): Promise<FindResult> {
+  const { out, threads, memory, signal, rms_map, flat_image, positions, ...parameters } = options;
+  const files = Object.entries({ image, 'rms-map': rms_map, 'flat-image': flat_image, positions });
+  const inputs = Object.fromEntries(files.flatMap(([role, path]) => (path === undefined ? [] : [[role, path]])));
   return (await callComponent([radioKit], find, {
     parameters,
-    inputs: { image },
+    inputs,
     out,
     threads,
+    memory,
     signal,
-  })) as Result<string>;
+  })) as FindResult;
 }
 
 /**

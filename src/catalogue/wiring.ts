@@ -11,7 +11,7 @@ function productsOf(stages: readonly Stage[], trial?: string): Wire[] {
     if (absent) return [];
     const wires = (roles: readonly string[] = [], truth = false): Wire[] =>
       roles.map((role) => ({ trial, stage, role, truth }));
-    return [...wires(contract.writesTruth, true), ...wires(contract.writes)];
+    return [...wires(contract.writesTruth, true), ...wires(contract.writes), ...wires(contract.mayWrite)];
   });
 }
 
@@ -50,7 +50,7 @@ export function wireStep(step: Step, around: Surroundings, scope: Scope): Pick<S
   const wanted = new Map<string, Located>([
     ...(contract.reads ?? []).map((role): [string, Located] => [`in.${role}`, where]),
     ...(contract.readsTruth ?? []).map((role): [string, Located] => [`truth.${role}`, where]),
-    ...(contract.mayRead ?? [])
+    ...Object.keys(contract.mayRead ?? {})
       .filter((role) => overrides.has(role) || latest(role, false))
       .map((role): [string, Located] => [`in.${role}`, where]),
     ...step.deferred,

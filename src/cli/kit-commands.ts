@@ -19,14 +19,14 @@ function addCommand(group: Command, component: Component, kits: readonly Kit[]):
   const {
     reads = [],
     readsTruth = [],
-    mayRead = [],
+    mayRead = {},
     writes,
     writesTruth,
   } = component.contract(component.parameters.parse({}, { jitless: true }));
   for (const role of reads) command.argument(`<${role}>`);
   for (const role of readsTruth) command.argument(`<true-${role}>`);
   const optionalInputs = new Map(
-    mayRead.map((role) => [role, new Option(`--${role} <file>`, `the ${role} that goes with them`)]),
+    Object.entries(mayRead).map(([role, purpose]) => [role, new Option(`--${role} <file>`, purpose)]),
   );
   if (writes || writesTruth) {
     command.requiredOption('--out <folder>', 'the folder for the products, new or empty');
@@ -74,7 +74,7 @@ function toOption(name: string, schema: z.ZodType): Option {
   );
 }
 
-/** A word, a number, numbers with commas between them, or JSON. */
+/** A word or a number, several with commas between them, or JSON. */
 function parseValue(text: string): unknown {
   if (/^[[{]/.test(text)) {
     try {
@@ -83,9 +83,10 @@ function parseValue(text: string): unknown {
       throw new InvalidArgumentError('A list or a map must be written as JSON.');
     }
   }
-  const numbers = text.split(',').map((part) => (part.trim() ? Number(part) : Number.NaN));
-  if (numbers.some(Number.isNaN)) return text;
-  return numbers.length === 1 ? numbers[0] : numbers;
+  const items = text
+    .split(',')
+    .map((part) => (part.trim() && !Number.isNaN(Number(part)) ? Number(part) : part.trim()));
+  return items.length === 1 ? items[0] : items;
 }
 
 function formatResult({ metrics, outputs }: CallResult): string {

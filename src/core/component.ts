@@ -9,10 +9,12 @@ export type Kind = 'dataset' | 'database' | 'workflow' | 'scorer';
 /** What a component reads and writes, known without running it. */
 export interface Contract {
   reads?: readonly string[];
-  /** Roles that are used when an earlier stage has made them. */
-  mayRead?: readonly string[];
+  /** Roles that are used when an earlier stage has made them, each with what it is for. */
+  mayRead?: Record<string, string>;
   readsTruth?: readonly string[];
   writes?: readonly string[];
+  /** Roles that only some inputs give rise to. */
+  mayWrite?: readonly string[];
   writesTruth?: readonly string[];
   /** `open` when only running it tells which metrics there are. */
   metrics?: Record<string, MetricSpec> | 'open';

@@ -19,6 +19,8 @@ export interface TaskUsage {
 export interface Executor {
   /** Yields each task's result in task order. The first error, in that order, is thrown. */
   map<Output>(tasks: Iterable<Task<Output>>, onUsage?: (usage: TaskUsage) => void): AsyncIterable<Output>;
+  /** Says that about this much work is coming, so that threads which take time to start are ready for it. */
+  foresee?(busyMs: number): void;
   close(): Promise<void>;
 }
 

@@ -57,6 +57,7 @@ export class SpanWriter {
           end();
         }
       },
+      foresee: (busyMs) => executor.foresee?.(busyMs),
       close: () => executor.close(),
     };
   }

@@ -53,6 +53,7 @@ export class ThreadExecutor implements Executor {
   readonly #options: ThreadOptions;
   readonly #helpers = new Set<Helper>();
   #workedMs = 0;
+  #announcedMs = 0;
   /** A worker that cannot start means a broken installation, which running slowly would hide. */
   #startFailure: unknown;
 
@@ -103,6 +104,10 @@ export class ThreadExecutor implements Executor {
     }
   }
 
+  foresee(busyMs: number): void {
+    this.#announcedMs = busyMs;
+  }
+
   async close(): Promise<void> {
     await Promise.all([...this.#helpers].map(({ worker }) => worker.terminate()));
   }
@@ -115,7 +120,7 @@ export class ThreadExecutor implements Executor {
   #recruit(workers: number, foreseenMs: number): void {
     const { worthwhileMs = WORTHWHILE_MS } = this.#options;
     // Work already done only hints at more to come, so it counts for less.
-    if (this.#workedMs / 4 + foreseenMs < worthwhileMs) return;
+    if (Math.max(this.#announcedMs, this.#workedMs / 4 + foreseenMs) < worthwhileMs) return;
     while (this.#helpers.size < workers) this.#startHelper();
   }
 

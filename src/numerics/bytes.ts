@@ -1,4 +1,4 @@
-import { type Bytes, type Floats, kernels } from './memory.js';
+import { type Bytes, bytes, type Floats, floats, kernels } from './memory.js';
 
 /** How numbers are stored: value = stored * scale + zero. */
 export interface Encoding {
@@ -10,29 +10,46 @@ export interface Encoding {
   blank?: number;
 }
 
-/** Fills `target`, which must be a whole allocation or the start of one. */
+/** Decodes `count` values that lie `stepBytes` apart, and says whether any is NaN. Both places are addresses. */
 export function decodeBigEndian(
-  source: Bytes,
-  firstByte: number,
-  target: Floats,
-  { bits, scale, zero, blank }: Encoding,
-): void {
-  kernels.decodeBigEndian(
-    source.byteOffset + firstByte,
-    target.byteOffset,
-    target.length,
-    bits,
-    scale,
-    zero,
-    blank ?? Number.NaN,
-  );
+  source: number,
+  stepBytes: number,
+  target: number,
+  count: number,
+  { bits, scale, zero, blank = Number.NaN }: Encoding,
+): boolean {
+  return kernels.decodeBigEndian(source, stepBytes, target, count, bits, scale, zero, blank) !== 0;
 }
 
 /** May overwrite the 12 bytes that follow, so fill a buffer from its start towards its end. */
-export function encodeBigEndian(source: Floats, target: Bytes, firstByte: number): void {
-  kernels.encodeBigEndian(source.byteOffset, target.byteOffset + firstByte, source.length);
+export function encodeBigEndian(source: number, target: number, count: number): void {
+  kernels.encodeBigEndian(source, target, count);
 }
 
-export function blankConstantRuns(row: Floats, leastLength: number): void {
-  kernels.blankConstantRuns(row.byteOffset, row.length, leastLength);
+/** Sets runs of equal values to NaN, and says whether there was one. */
+export function blankConstantRuns(row: number, count: number, leastLength: number): boolean {
+  return kernels.blankConstantRuns(row, count, leastLength) !== 0;
+}
+
+/** Big-endian integers of `width` bytes, or nothing if the source ends too soon. */
+export function decodeRice(source: Bytes, count: number, width: number, blockLength: number): Bytes | undefined {
+  const target = bytes(count * width);
+  const complete = kernels.decodeRice(source.byteOffset, source.length, target.byteOffset, count, width, blockLength);
+  return complete ? target : undefined;
+}
+
+export function unshuffleBytes(source: Bytes, width: number): Bytes {
+  const target = bytes(source.length);
+  kernels.unshuffleBytes(source.byteOffset, target.byteOffset, source.length / width, width);
+  return target;
+}
+
+export type Undither = (source: Bytes, target: Floats, encoding: Encoding, seed: number) => void;
+
+/** Undoes FITS's subtractive dithering of 32-bit integers. It lasts until the enclosing `withScratch` ends. */
+export function unditherer(keepsZeros: boolean): Undither {
+  const dithers = floats(10_000).byteOffset;
+  kernels.fillDithers(dithers);
+  return ({ byteOffset }, target, { scale, zero, blank = Number.NaN }, seed) =>
+    kernels.undither(byteOffset, target.byteOffset, target.length, scale, zero, blank, +keepsZeros, dithers, seed);
 }

@@ -60,6 +60,27 @@ export function highestResidual(
   return { amplitude: rows[4 * padded + index] / rows[3 * padded + index], x: rows[index], y: rows[padded + index] };
 }
 
+/** The last fit's residual as one Gaussian as wide as the samples, and its mean in sigmas of independent samples. */
+export function spreadResidual({ rows, padded }: Samples): Gaussian & { sigmas: number } {
+  let [total, residual, x, y, xx, xy, yy] = [0, 0, 0, 0, 0, 0, 0];
+  for (let index = 0; index < padded; index++) {
+    const weight = rows[3 * padded + index];
+    const weightedX = weight * weight * rows[index];
+    const weightedY = weight * weight * rows[padded + index];
+    total += weight * weight;
+    residual += weight * rows[4 * padded + index];
+    x += weightedX;
+    y += weightedY;
+    xx += weightedX * rows[index];
+    xy += weightedX * rows[padded + index];
+    yy += weightedY * rows[padded + index];
+  }
+  [x, y] = [x / total, y / total];
+  // One more unit of variance keeps samples on a line from giving a shape of no width.
+  const shape = { xx: xx / total - x * x + 1, xy: xy / total - x * y, yy: yy / total - y * y + 1 };
+  return { amplitude: (2 * residual) / total, x, y, shape, sigmas: residual / Math.sqrt(total) };
+}
+
 export interface FitLimits {
   centres: Box;
   leastVariance: number;

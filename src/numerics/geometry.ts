@@ -120,3 +120,31 @@ export function gaussianBox({ x, y, shape }: Gaussian, sigmas: number): Box {
     y1: Math.floor(y + reachY) + 1,
   };
 }
+
+/** The squared distance of a point from a Gaussian's centre, in its own standard deviations. */
+export function squaredSigmas({ x, y, shape }: Gaussian, atX: number, atY: number): number {
+  return quadraticForm(invert(shape), atX - x, atY - y);
+}
+
+/** first + factor * second. Convolving two Gaussians adds their shapes. */
+export function addShapes(first: Covariance, second: Covariance, factor = 1): Covariance {
+  return { xx: first.xx + factor * second.xx, xy: first.xy + factor * second.xy, yy: first.yy + factor * second.yy };
+}
+
+export function scaleShape({ xx, xy, yy }: Covariance, factor: number): Covariance {
+  return { xx: factor * xx, xy: factor * xy, yy: factor * yy };
+}
+
+/** A Gaussian as seen on a lattice that takes the middle pixel of every `step` by `step`. */
+export function onLattice({ amplitude, x, y, shape }: Gaussian, step: number): Gaussian {
+  return { amplitude, x: (x - (step >> 1)) / step, y: (y - (step >> 1)) / step, shape: scaleShape(shape, step ** -2) };
+}
+
+export function offLattice({ amplitude, x, y, shape }: Gaussian, step: number): Gaussian {
+  return { amplitude, x: x * step + (step >> 1), y: y * step + (step >> 1), shape: scaleShape(shape, step ** 2) };
+}
+
+/** The sum of Gaussians at a point. */
+export function heightAt(gaussians: readonly Gaussian[], x: number, y: number): number {
+  return gaussians.reduce((sum, each) => sum + each.amplitude * Math.exp(-squaredSigmas(each, x, y) / 2), 0);
+}

@@ -7,17 +7,23 @@ import { highWater } from './high-water.js';
 type KernelName =
   | 'addGaussian'
   | 'addScaled'
+  | 'addWhereValid'
   | 'blankConstantRuns'
   | 'bridgeGaps'
   | 'clipCells'
   | 'copyRows'
   | 'countAbove'
   | 'decodeBigEndian'
+  | 'decodeRice'
   | 'dilate'
+  | 'dividePlane'
+  | 'dropSeedless'
   | 'encodeBigEndian'
+  | 'fillDithers'
   | 'fillNormal'
   | 'findRuns'
   | 'fitGaussians'
+  | 'flagAbove'
   | 'flagAboveCells'
   | 'flood'
   | 'floodingKeys'
@@ -25,14 +31,26 @@ type KernelName =
   | 'heapBase'
   | 'highestResidual'
   | 'interpolateCells'
+  | 'labelRuns'
   | 'listPixels'
   | 'meanMoment'
   | 'medianAlong'
+  | 'mergeRuns'
+  | 'placeRuns'
+  | 'poolAlong'
+  | 'raiseTo'
+  | 'raiseToRatio'
+  | 'replaceFlagged'
   | 'scaleAndShift'
+  | 'smoothAlong'
   | 'sortByLabel'
   | 'spreadLabels'
   | 'standardise'
-  | 'sumCells';
+  | 'sumBelow'
+  | 'sumCells'
+  | 'sumProducts'
+  | 'undither'
+  | 'unshuffleBytes';
 
 const PAGE_BYTES = 65_536;
 const MOST_PAGES = 65_536;
@@ -91,6 +109,12 @@ export function bytes(length: number): Bytes {
 
 export function copyOfFloats(values: ArrayLike<number>): Floats {
   const copy = floats(values.length);
+  copy.set(values);
+  return copy;
+}
+
+export function copyOfInts(values: ArrayLike<number>): Ints {
+  const copy = ints(values.length);
   copy.set(values);
   return copy;
 }

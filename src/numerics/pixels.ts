@@ -1,11 +1,10 @@
 // Lists of pixels, each an index into the planes of one box.
-import { type Ints, ints, kernels } from './memory.js';
+import { copyOfInts, type Ints, ints, kernels } from './memory.js';
 import type { Plane } from './plane.js';
 import { type Region, RUN_LENGTH } from './regions.js';
 
-export function listPixels({ runs, pixelCount }: Region, { box, stride }: Plane): Ints {
-  const copy = ints(runs.length);
-  copy.set(runs);
+export function listPixels({ runs, pixelCount }: Omit<Region, 'box'>, { box, stride }: Plane): Ints {
+  const copy = copyOfInts(runs);
   const pixels = ints(pixelCount);
   kernels.listPixels(copy.byteOffset, runs.length / RUN_LENGTH, box.x0, box.y0, stride, pixels.byteOffset);
   return pixels;
@@ -22,11 +21,11 @@ export function joinPixels(lists: readonly ArrayLike<number>[]): Ints {
 }
 
 export function meanOver(pixels: Ints, { data }: Plane): number {
-  return kernels.meanMoment(data.byteOffset, pixels.byteOffset, pixels.length, 0, 0);
+  return kernels.meanMoment(data.byteOffset, pixels.byteOffset, pixels.length, 0);
 }
 
-export function rmsOver(pixels: Ints, { data }: Plane, about: number): number {
-  return Math.sqrt(kernels.meanMoment(data.byteOffset, pixels.byteOffset, pixels.length, about, 1));
+export function rmsOver(pixels: Ints, { data }: Plane): number {
+  return Math.sqrt(kernels.meanMoment(data.byteOffset, pixels.byteOffset, pixels.length, 1));
 }
 
 export function countAbove(pixels: Ints, { data }: Plane, threshold: number): number {

@@ -1,5 +1,5 @@
 import { type Box, boxArea, type Gaussian, gaussianBox, intersectBoxes, invert } from './geometry.js';
-import { type Floats, floats, kernels, withScratch } from './memory.js';
+import { type Floats, floats, kernels } from './memory.js';
 
 /** The pixels of a box of some larger image. Rows are padded to a multiple of 4 floats. */
 export interface Plane {
@@ -42,39 +42,76 @@ export function addressOf(plane: Plane, x: number, y: number): number {
   return plane.data.byteOffset + 4 * indexOf(plane, x, y);
 }
 
-function copyInto(target: Plane, source: Plane): Plane {
-  const { box, data, stride, height } = target;
-  kernels.copyRows(addressOf(source, box.x0, box.y0), source.stride, data.byteOffset, stride, height);
-  return target;
+/** Between addresses. May write 3 floats past the end. */
+export function copyFloats(source: number, target: number, count: number): void {
+  kernels.copyRows(source, count, target, count, 1);
 }
 
 /** A copy of a box that lies within the plane. */
 export function cropPlane(source: Plane, box: Box): Plane {
-  return copyInto(createPlane(box), source);
+  const target = createPlane(box);
+  const { data, stride, height } = target;
+  kernels.copyRows(addressOf(source, box.x0, box.y0), source.stride, data.byteOffset, stride, height);
+  return target;
 }
 
-/** A copy of `box` with gaps of up to `longestPx` blanks bridged. The source must reach that far beyond the box. */
-export function bridgeGaps(source: Plane, box: Box, longestPx: number): Plane {
-  const plane = createPlane(box);
-  withScratch(() => {
-    const bridged = cropPlane(source, source.box);
-    kernels.bridgeGaps(
-      source.data.byteOffset,
-      bridged.data.byteOffset,
-      source.width,
-      source.height,
-      source.stride,
-      longestPx,
-    );
-    copyInto(plane, bridged);
-  });
-  return plane;
+/** A copy with gaps of up to `longestPx` blanks bridged. Within that reach of its border, some are not. */
+export function bridgeGaps(source: Plane, longestPx: number): Plane {
+  const bridged = cropPlane(source, source.box);
+  const { data, width, height, stride } = source;
+  kernels.bridgeGaps(data.byteOffset, bridged.data.byteOffset, width, height, stride, longestPx);
+  return bridged;
 }
 
-/** The two planes must have the same box. */
+/** Here and below, the planes must have the same box. */
 export function subtractPlane(target: Plane, { data }: Plane): Plane {
   kernels.addScaled(target.data.byteOffset, data.byteOffset, data.length, -1);
   return target;
+}
+
+/** Sets the target to NaN wherever the other plane is. */
+export function blankLike(target: Plane, { data }: Plane): Plane {
+  kernels.addScaled(target.data.byteOffset, data.byteOffset, data.length, 0);
+  return target;
+}
+
+/** Adds the weighted source to `sums`, and the weight to `totals`, wherever the source is not NaN. */
+export function addWhereValid(sums: Plane, totals: Plane, { data }: Plane, weight: number): void {
+  kernels.addWhereValid(sums.data.byteOffset, totals.data.byteOffset, data.byteOffset, data.length, weight);
+}
+
+/** NaN where the divisor is not positive. */
+export function dividePlane(target: Plane, { data }: Plane): Plane {
+  kernels.dividePlane(target.data.byteOffset, data.byteOffset, data.length);
+  return target;
+}
+
+/** Turns the image into deviations from `centres` in units of `widths`. NaN where a width is not positive. */
+export function standardise(image: Plane, centres: Plane, widths: Plane): Plane {
+  kernels.standardise(image.data.byteOffset, centres.data.byteOffset, widths.data.byteOffset, image.data.length);
+  return image;
+}
+
+/** Raises each pixel of `highest` to `values` over `widths`. */
+export function raiseToRatio(highest: Plane, values: Plane, widths: Plane): void {
+  kernels.raiseToRatio(highest.data.byteOffset, values.data.byteOffset, widths.data.byteOffset, highest.data.length);
+}
+
+/** The sum of the products of two planes, over the pixels where a third is not NaN. */
+export function sumProducts(first: Plane, second: Plane, { data, stride, width, height }: Plane): number {
+  return kernels.sumProducts(first.data.byteOffset, second.data.byteOffset, data.byteOffset, stride, width, height);
+}
+
+/** Raises the pixels of a box to `least`. NaN stays. */
+export function raiseBox(plane: Plane, box: Box, least: number): void {
+  const { x0, y0, x1, y1 } = intersectBoxes(plane.box, box);
+  for (let y = y0; x1 > x0 && y < y1; y++) kernels.raiseTo(addressOf(plane, x0, y), x1 - x0, least);
+}
+
+/** A part of the plane that shares its pixels, for functions that go row by row. */
+export function viewPlane(plane: Plane, box: Box): Plane {
+  const data = plane.data.subarray(indexOf(plane, box.x0, box.y0));
+  return { box, width: box.x1 - box.x0, height: box.y1 - box.y0, stride: plane.stride, data };
 }
 
 export function fillBox(plane: Plane, box: Box, value: number): void {
@@ -114,14 +151,6 @@ export function addFiltered(target: Plane, source: Plane, taps: readonly Tap[]):
   return target;
 }
 
-/** The taps of a centred one-dimensional filter whose weights lie `spacing` pixels apart. */
-export function tapsAlong(axis: 'x' | 'y', weights: readonly number[], spacing = 1): Tap[] {
-  return weights.map((weight, index) => {
-    const offset = (index - (weights.length - 1) / 2) * spacing;
-    return axis === 'x' ? { dx: offset, dy: 0, weight } : { dx: 0, dy: offset, weight };
-  });
-}
-
 /** Here a Gaussian has fallen to 2e-8 of its peak, below the precision of its own centre pixel. */
 export const GAUSSIAN_REACH_SIGMAS = 6;
 
@@ -147,22 +176,17 @@ export function addGaussian(plane: Plane, gaussian: Gaussian): void {
   );
 }
 
+export function addGaussians(plane: Plane, gaussians: readonly Gaussian[], factor = 1): Plane {
+  for (const { amplitude, x, y, shape } of gaussians)
+    addGaussian(plane, { amplitude: factor * amplitude, x, y, shape });
+  return plane;
+}
+
 /** Scales and shifts each column by its own amounts. Both arrays are as long as the stride. */
 export function scaleAndShiftColumns(plane: Plane, factors: Floats, offsets: Floats): void {
   for (let y = plane.box.y0; y < plane.box.y1; y++) {
     kernels.scaleAndShift(addressOf(plane, plane.box.x0, y), factors.byteOffset, offsets.byteOffset, plane.stride);
   }
-}
-
-/** Turns the image into deviations from `centres` in units of `widths`, then blanks the widths where `blanks` is NaN. */
-export function standardise(image: Plane, centres: Plane, widths: Plane, blanks: Plane): void {
-  kernels.standardise(
-    image.data.byteOffset,
-    centres.data.byteOffset,
-    widths.data.byteOffset,
-    blanks.data.byteOffset,
-    image.data.length,
-  );
 }
 
 /** Independent standard normal values that depend only on the keys and on each pixel's coordinates. */

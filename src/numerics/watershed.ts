@@ -17,7 +17,7 @@ export interface BasinRules {
 }
 
 /**
- * Splits connected pixels of positive value among their peaks, highest first.
+ * Splits connected pixels among their peaks, highest first.
  * The planes must reach one pixel beyond the margin.
  */
 export function watershed(values: Plane, sigmas: Plane, pixels: Ints, rules: BasinRules): Basin[] {

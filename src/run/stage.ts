@@ -110,12 +110,12 @@ export class StageRun {
 
   /** Reads its spans, checks that everything the stage declared exists, and hashes it. */
   async collect(products: Products): Promise<Artifact[]> {
-    const { writes = [], writesTruth = [] } = this.stage.contract;
+    const { writes = [], mayWrite = [], writesTruth = [] } = this.stage.contract;
     const spans = totalSpans(readSpans(this.#spansFile));
     if (spans.length > 0) this.spans = spans;
     const artifacts: Artifact[] = [];
     for (const [roles, made, truth] of [
-      [writes, products.outputs, false] as const,
+      [[...writes, ...mayWrite.filter((role) => products.outputs?.[role])], products.outputs, false] as const,
       [writesTruth, products.truth, true] as const,
     ]) {
       for (const role of roles) {

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { BENCH_STAGE, METRICS_ROLE, SETUP_STAGE, type Stage, type Trial, type Wire } from '../catalogue/plan.js';
 import { declaredMetrics } from '../catalogue/stages.js';
 import { mapPaths, type Paths } from '../core/artifact.js';
-import { StageError, toFailure } from '../core/errors.js';
+import { InputError, StageError, toFailure } from '../core/errors.js';
 import { type Check, check } from '../core/gate.js';
 import { addCosts, addMetric, type Measurement, type Metrics } from '../core/metric.js';
 import type { Environment } from '../core/variables.js';
@@ -202,7 +202,7 @@ export class TrialRun {
     const artifact = records
       ?.find(({ name }) => name === stage)
       ?.artifacts.find((made) => made.role === role && made.truth === truth);
-    if (!artifact) throw new Error(`the plan wires ${stage}.${role}, which was not made`);
+    if (!artifact) throw new InputError(`it reads "${role}", which ${stage} does not make from these inputs`);
     return mapPaths(artifact.paths, (path) => resolve(runFolder, path));
   }
 

@@ -67,9 +67,11 @@ test("the finder's rounds are spans whose allocations repeat exactly, and its ho
     'noise',
     'noise/surveyTile',
     'noise/sumTile',
+    'diffuse',
+    'diffuse/sumScalesTile',
+    'diffuse/findDiffuseTile',
     'islands',
     'islands/detectTile',
-    'writeMaskTile',
     'measureIslands',
   ]);
   expect(allocations(second)).toEqual(allocations(first));

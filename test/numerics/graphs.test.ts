@@ -4,7 +4,14 @@ import { tileBox } from '../../src/numerics/geometry.js';
 import { matchOneToOne } from '../../src/numerics/matching.js';
 import { withScratch } from '../../src/numerics/memory.js';
 import { createPlane, cropPlane } from '../../src/numerics/plane.js';
-import { findRuns, labelRuns, mergeRuns } from '../../src/numerics/regions.js';
+import {
+  countPixels,
+  dropSeedless,
+  findRuns,
+  intersectRuns,
+  mergeRuns,
+  seededRegions,
+} from '../../src/numerics/regions.js';
 
 const SIDE = 12;
 
@@ -18,7 +25,7 @@ function floodFill(levels) {
     const region = [start];
     for (const pixel of region)
       for (const other of left) if (touch(pixel, other) && left.delete(other)) region.push(other);
-    regions.push({ pixelCount: region.length, seeded: region.some((pixel) => levels[pixel] >= 4) });
+    regions.push({ pixelCount: region.length, seeds: region.filter((pixel) => levels[pixel] >= 4).length });
   }
   return regions;
 }
@@ -31,8 +38,11 @@ test('regions joined from any tiles are those of a flood fill', () => {
       withScratch(() => {
         const plane = createPlane({ x0: 0, y0: 0, x1: SIDE, y1: SIDE });
         plane.data.set(levels);
-        const runs = mergeRuns(tileBox(plane.box, width, height).map((tile) => findRuns(cropPlane(plane, tile), 3, 4)));
-        expect(labelRuns(runs, () => true)).toMatchObject(floodFill(levels));
+        const runsOf = (tile) => dropSeedless(findRuns(cropPlane(plane, tile), 3, 4), tile);
+        const regions = seededRegions(mergeRuns(tileBox(plane.box, width, height).map(runsOf), plane.box));
+        const expected = floodFill(levels).filter(({ seeds }) => seeds > 0);
+        const seedsIn = (runs) => countPixels(intersectRuns(findRuns(plane, 4, 4), runs));
+        expect(regions.map(({ pixelCount, runs }) => ({ pixelCount, seeds: seedsIn(runs) }))).toEqual(expected);
       }),
     ),
   );

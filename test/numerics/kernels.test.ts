@@ -3,10 +3,12 @@ import fc from 'fast-check';
 import { mean, median, sampleCorrelation, standardDeviation } from 'simple-statistics';
 import { expect, test } from 'vitest';
 import { blankConstantRuns } from '../../src/numerics/bytes.js';
+import { clipCells, sumBelow, sumShieldedCells } from '../../src/numerics/cells.js';
+import { medianFilterMesh, poolAcrossHoles, poolMesh, smoothPlane } from '../../src/numerics/filters.js';
 import { fitGaussians, gatherSamples } from '../../src/numerics/gaussian-fit.js';
 import { fromAxes, invert, quadraticForm } from '../../src/numerics/geometry.js';
 import { copyOfFloats, withScratch } from '../../src/numerics/memory.js';
-import { clipCells, interpolateMesh, medianFilterMesh, sumShieldedCells } from '../../src/numerics/mesh.js';
+import { interpolator } from '../../src/numerics/mesh.js';
 import { truncatedDeviation, untruncate } from '../../src/numerics/normal.js';
 import { joinPixels } from '../../src/numerics/pixels.js';
 import { addFiltered, addGaussian, createPlane, indexOf, normalPlane } from '../../src/numerics/plane.js';
@@ -92,12 +94,11 @@ test('shielded sums leave out what is near a bright pixel, even one in the next 
     const value = (x, y) => (x === 7 && y === 10 ? 50 : Math.fround(Math.sin(5 * x + y * y)));
     const one = (constant) => ({ side: 8, cells: box(1, 1, 2, 2), values: Float32Array.of(constant) });
     const threshold = { side: 8, cells: box(0, 0, 3, 3), values: new Float32Array(9).fill(10) };
-    const sums = sumShieldedCells(planeOf(box(0, 0, 24, 24), value), {
-      centre: one(0.25),
-      limit: one(1),
-      threshold,
-      radiusPx: 2,
-    });
+    const plane = planeOf(box(0, 0, 24, 24), value);
+    const sums = {
+      ...sumShieldedCells(plane, { centre: one(0.25), limit: one(1), threshold, radiusPx: 2 }),
+      ...sumBelow(plane, one(0.25)),
+    };
     const all = points(box(8, 8, 16, 16)).map(([x, y]) => ({
       d: value(x, y) - 0.25,
       near: x <= 9 && Math.abs(y - 10) <= 2,
@@ -114,16 +115,45 @@ test('shielded sums leave out what is near a bright pixel, even one in the next 
     for (const [name, sum] of Object.entries(expected)) expect(sums[name].values[0], name).toBeCloseTo(sum, 4);
   }));
 
-test('interpolation reproduces a plane between cell centres, and is flat beyond them', () =>
-  withScratch(() => {
+test('interpolation reproduces a plane between cell centres, and is flat beyond them, on any lattice', () =>
+  property(fc.integer({ min: 1, max: 20 }), (step) => {
     const cells = box(0, 0, 4, 3);
     const slope = (x, y) => 2 * Math.min(Math.max(x, 3.5), 27.5) - Math.min(Math.max(y, 3.5), 19.5);
-    const plane = interpolateMesh(
-      { side: 8, cells, values: Float32Array.from(points(cells), ([x, y]) => slope(8 * x + 3.5, 8 * y + 3.5)) },
-      box(-9, -6, 37, 30),
+    const values = Float32Array.from(points(cells), ([x, y]) => slope(8 * x + 3.5, 8 * y + 3.5));
+    const plane = interpolator({ side: 8, cells, values }, step)(box(-9, -6, 37, 30));
+    const errors = points(plane.box).map(
+      ([x, y]) => at(plane, x, y) - slope(x * step + (step >> 1), y * step + (step >> 1)),
     );
-    for (const [x, y] of points(plane.box)) expect(at(plane, x, y)).toBeCloseTo(slope(x, y), 4);
+    expect(Math.max(...errors.map(Math.abs))).toBeLessThan(5e-5);
   }));
+
+test('an à trous step spreads a point into the B-spline, with holes', () =>
+  withScratch(() => {
+    const plane = smoothPlane(
+      planeOf(box(-14, -14, 15, 15), (x, y) => (x === 0 && y === 0 ? 256 : 0)),
+      3,
+    );
+    const tap = (offset) => [6, 4, 1][Math.abs(offset) / 3] ?? 0;
+    for (const [x, y] of points(box(-8, -8, 9, 9))) expect(at(plane, x, y)).toBe(tap(x) * tap(y));
+  }));
+
+test('pooling weighs neighbours by a triangle, and fills a hole of any size from its rim', () => {
+  const cells = box(0, 0, 70, 45);
+  const meshOf = (valueAt) => ({ side: 4, cells, values: Float32Array.from(points(cells), ([x, y]) => valueAt(x, y)) });
+  const triangle = (offset) => Math.max(0, 1 - Math.abs(offset) / 4);
+  expect(
+    poolMesh(
+      meshOf((x, y) => +(x === 1 && y === 9)),
+      3,
+    ),
+  ).toEqual(meshOf((x, y) => triangle(x - 1) * triangle(y - 9)));
+  const rim = (x) => +(x < 3 || x > 66);
+  const [count, sum] = poolAcrossHoles([meshOf(rim), meshOf((x) => rim(x) * (x < 3 ? 2 : 4))], 3, 4);
+  const means = Array.from({ length: 70 }, (_, x) => sum.values[1400 + x] / count.values[1400 + x]);
+  expect([means[0], means[69]]).toEqual([2, 4]);
+  expect(Math.abs(means[35] - 3)).toBeLessThan(0.3);
+  expect(means.filter((mean, x) => !(mean >= (means[x - 1] ?? 2) - 1e-5))).toEqual([]);
+});
 
 test('the running median leaves out NaN', () =>
   property(fc.array(fc.oneof(fc.nat(99), fc.constant(Number.NaN)), { minLength: 1 }), (values) => {
@@ -138,7 +168,7 @@ test('the running median leaves out NaN', () =>
 test('exactly the long constant runs are blanked', () =>
   property(fc.array(fc.integer({ min: 1, max: 12 })), fc.integer({ min: 4, max: 9 }), (lengths, least) => {
     const row = copyOfFloats(lengths.flatMap((length, value) => Array(length).fill(value)));
-    blankConstantRuns(row, least);
+    expect(blankConstantRuns(row.byteOffset, row.length, least)).toBe(lengths.some((length) => length >= least));
     expect([...row]).toEqual(
       lengths.flatMap((length, value) => Array(length).fill(length >= least ? Number.NaN : value)),
     );

@@ -23,6 +23,7 @@ async function audit(component, parameters, context) {
   const { run } = await component.load();
   const products = await run(component.parameters.parse(parameters), {
     seed: 1,
+    signal: new AbortController().signal,
     executor,
     span: (_, work) => work(),
     ...context,
@@ -41,7 +42,7 @@ test.each([
   const made = await audit(sky, parameters, { folder: space.path('sky') });
   const found = await audit(find, {}, { folder: space.path('found'), inputs: made.outputs });
   const shares = [...made.shares, ...found.shares];
-  expect(new Set(shares.map(({ name }) => name)).size).toBe(6);
+  expect(new Set(shares.map(({ name }) => name)).size).toBe(8);
   expect(shares.filter(({ share }) => !(share > 0 && share <= 1))).toEqual([]);
 });
 

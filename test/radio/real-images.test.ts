@@ -12,7 +12,7 @@ testWithData('the LoTSS field yields its published sources, with their fluxes', 
     (await space.cli(['radio', 'truth', 'found/sources.fits', published, '--image', image, '--json'])).stdout,
   );
   expect(metrics.true_sources).toBe(27);
-  expect(metrics.matched_sources).toBeGreaterThanOrEqual(21);
+  expect(metrics.matched_sources).toBeGreaterThanOrEqual(25);
   expect(metrics.false_sources).toBeLessThanOrEqual(3);
   expect(Math.abs(metrics.flux_bias)).toBeLessThan(0.1);
 });
@@ -35,8 +35,8 @@ testWithData.each([
 });
 
 testWithData.each([
-  ['cutout-no-wcs-sidelobe', 'not sky coordinates'],
-  ['wsrt-ngc6946-int16-cube', 'choose one with --channel'],
+  ['cutout-no-wcs-sidelobe', 'give --pixel-arcsec and --centre-deg'],
+  ['askap-racs-10px', 'give it with --noise-jy'],
 ])('%s is refused', (name, message) =>
   expect(findSources(imageFile(name), { out: workspace().path('found') })).rejects.toThrow(message),
 );

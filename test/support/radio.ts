@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { quantile } from 'simple-statistics';
-import { findImage, rasterBox, readWindow, toRaster } from '../../src/kits/radio/formats/fits-image.js';
+import { findImage, toRaster } from '../../src/kits/radio/formats/fits-image.js';
 import { readFitsTable } from '../../src/kits/radio/formats/fits-table.js';
+import { rasterBox, readWindow } from '../../src/kits/radio/formats/raster.js';
 import { withScratch } from '../../src/numerics/memory.js';
 import { findSources, scoreSources, simulateSky } from '../../src/radio.js';
 import { workspace } from './workspace.js';
@@ -15,7 +16,7 @@ export function readRows(path) {
 }
 
 export function readPixels(path, planeIndex = 0) {
-  const raster = toRaster(findImage(path), planeIndex);
+  const raster = toRaster(findImage(path), [1, 2], { 3: planeIndex });
   const { width, height } = raster;
   const values = withScratch(() => {
     const { data, stride } = readWindow(raster, rasterBox(raster));

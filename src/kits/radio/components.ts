@@ -1,5 +1,6 @@
 import { defineComponent } from '../../core/component.js';
 import { findParameters, skyParameters, truthParameters } from './parameters.js';
+import { EXPORTED_ROLES, OCCASIONAL_ROLES, USUAL_ROLES } from './products.js';
 import { truthMetrics } from './score/metrics.js';
 
 export const sky = defineComponent({
@@ -16,9 +17,15 @@ export const find = defineComponent({
   summary: 'find and measure the sources in a FITS image',
   kinds: ['workflow'],
   parameters: findParameters,
-  contract: () => ({
+  contract: (parameters) => ({
     reads: ['image'],
-    writes: ['sources', 'gaussians', 'rms', 'mask', 'diagnostics'],
+    mayRead: {
+      'rms-map': 'an RMS map on the same grid, in place of the estimate',
+      'flat-image': 'a flat-noise image, whose RMS is estimated too',
+      positions: 'a table of RA and DEC at which to measure fluxes',
+    },
+    writes: [...USUAL_ROLES, ...parameters.export.flatMap((format) => EXPORTED_ROLES[format])],
+    mayWrite: OCCASIONAL_ROLES,
     metrics: {
       islands: { summary: 'connected regions of emission', unit: '', better: 'neither' },
       unfitted_islands: { summary: 'islands that have no source', unit: '', better: 'lower' },
@@ -38,7 +45,7 @@ export const truth = defineComponent({
   contract: (parameters) => ({
     reads: ['sources'],
     readsTruth: ['sources'],
-    mayRead: ['image'],
+    mayRead: { image: 'supplies the beam, and leaves out true sources that it does not show' },
     metrics: truthMetrics(parameters),
   }),
   load: () => import('./score/truth.js'),

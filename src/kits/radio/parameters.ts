@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { EXPORTED_ROLES, type Export } from './products.js';
 
 /** Above the 45,000 pixels of the widest survey images. */
 const LONGEST_SIDE_PX = 200_000;
@@ -15,6 +16,14 @@ function pair(item: z.ZodNumber): z.ZodType<[number, number], number | [number, 
     .transform((value): [number, number] => (Array.isArray(value) ? value : [value, value]));
 }
 
+/** A list, which may be written as its only item. */
+function listOf<Item>(item: z.ZodType<Item, Item>): z.ZodType<Item[], Item | Item[]> {
+  return z.preprocess((value: Item | Item[]) => (Array.isArray(value) ? value : [value]), z.array(item));
+}
+
+const skyPosition = z.tuple([z.number(), z.number().min(-90).max(90)]);
+const EXPORTS = Object.keys(EXPORTED_ROLES) as Export[];
+
 const placedSource = z.strictObject({
   x: z.number(),
   y: z.number(),
@@ -30,10 +39,7 @@ const pixelRange = z
 export const skyParameters = z.strictObject({
   size: pair(side).default([512, 512]).describe('pixels a side, or width,height'),
   pixel_arcsec: positive.default(1.5).describe('the size of a pixel'),
-  centre_deg: z
-    .tuple([z.number(), z.number().min(-90).max(90)])
-    .default([180, 45])
-    .describe('RA,Dec of the centre'),
+  centre_deg: skyPosition.default([180, 45]).describe('RA,Dec of the centre'),
   beam_px: pair(z.number().min(0.5).max(WIDEST_BEAM_PX)).default([5, 4]).describe('major,minor FWHM of the beam'),
   beam_angle_deg: z.number().default(0).describe('of the major axis, anticlockwise from x'),
   noise: z.enum(['correlated', 'white', 'none']).default('correlated').describe('correlated noise follows the beam'),
@@ -66,14 +72,30 @@ export const skyParameters = z.strictObject({
 
 export const findParameters = z
   .strictObject({
-    profile: z.enum(['compact']).default('compact').describe('what to look for'),
+    profile: z
+      .enum(['continuum', 'compact'])
+      .default('continuum')
+      .describe('compact leaves out the search for faint, wide emission'),
     background: z.enum(['estimated', 'zero']).default('estimated').describe('what to subtract'),
     detection_sigma: positive.default(5).describe('an island must peak this far above the background'),
     island_sigma: positive.optional().describe('and extends down to this (default: 3, or detection_sigma if lower)'),
+    export: listOf(z.enum(EXPORTS))
+      .default([])
+      .describe(`further products: ${EXPORTS.join(',')}`),
+    noise_jy: positive.optional().describe('a constant RMS per beam, in place of the estimate'),
     beam_arcsec: pair(positive).optional().describe("major,minor FWHM, in place of the header's"),
     beam_pa_deg: z.number().optional().describe("east of north, in place of the header's"),
-    channel: z.int().min(0).optional().describe('the plane of a cube, from 0'),
+    channel: z.int().min(0).optional().describe('search only this plane of a cube, from 0'),
     unit: z.enum(['Jy/beam', 'mJy/beam', 'uJy/beam']).optional().describe('in place of BUNIT'),
+    pixel_arcsec: positive
+      .optional()
+      .describe("the size of a pixel; with centre_deg, in place of the header's coordinates"),
+    centre_deg: skyPosition.optional().describe('RA,Dec of the middle pixel, with north up and east left'),
+    frequency_hz: listOf(positive).optional().describe("of each channel, in place of the header's"),
+  })
+  .refine(({ pixel_arcsec, centre_deg }) => !pixel_arcsec === !centre_deg, {
+    path: ['centre_deg'],
+    message: 'and pixel_arcsec must be given together',
   })
   .refine(({ island_sigma = 0, detection_sigma }) => island_sigma <= detection_sigma, {
     path: ['island_sigma'],
@@ -82,8 +104,7 @@ export const findParameters = z
 
 export const truthParameters = z.strictObject({
   radius_arcsec: positive.optional().describe("the matching radius (default: the beam's major axis)"),
-  snr_levels: z
-    .union([positive.transform((level) => [level]), z.array(positive)])
+  snr_levels: listOf(positive)
     .default([5, 6, 7, 10, 20, 50])
     .describe('completeness is given from each of these, and between neighbours'),
   accuracy_snr: z.number().min(0).default(10).describe('position and flux errors use true sources from this SNR'),

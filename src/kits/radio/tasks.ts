@@ -1,4 +1,9 @@
-export { detectTile, writeMaskTile } from './engine/detect.js';
-export { measureIslands } from './engine/measure.js';
-export { sumTile, surveyTile } from './engine/noise.js';
+export { averageStrip } from './engine/cube-tasks.js';
+export { detectTile } from './engine/detect/detect.js';
+export { findDiffuseTile, sumScalesTile } from './engine/detect/scales.js';
+export { measurePositions } from './engine/measure/forced-tasks.js';
+export { measureIslands } from './engine/measure/measure.js';
+export { sumTile, surveyTile } from './engine/noise/tasks.js';
+export { paintStrip } from './engine/products/paint.js';
+export { unpackTiles } from './formats/tiles.js';
 export { renderStrip } from './simulate/render.js';

@@ -1,5 +1,5 @@
 // Statistics of the square cells of an image. A cell's side is a multiple of 4, and NaN pixels never count.
-import { floatAt, sumLanes } from './lanes';
+import { flagLanes, floatAt, sumLanes } from './lanes';
 
 const MOST_CLIPPING_PASSES = 16;
 const SETTLED_CHANGE: f64 = 0.03;
@@ -13,10 +13,7 @@ function sumWithin(cell: usize, flags: usize, stride: i32, side: i32, centre: f3
     for (let i = y * stride, end = i + side; i < end; i += 4) {
       const deviation = f32x4.sub(v128.load(floatAt(cell, i)), f32x4.splat(centre));
       let keep = f32x4.le(f32x4.abs(deviation), f32x4.splat(limit));
-      if (flags) {
-        const flagged = i32x4.extend_low_i16x8_s(i16x8.extend_low_i8x16_s(v128.load32_zero(flags + i)));
-        keep = v128.andnot(keep, flagged);
-      }
+      if (flags) keep = v128.andnot(keep, flagLanes(flags + i));
       const kept = v128.and(deviation, keep);
       count = i32x4.sub(count, keep);
       sum = f32x4.add(sum, kept);
@@ -65,10 +62,7 @@ export function clipCells(
   }
 }
 
-/**
- * Five planes of sums per cell, about that cell's centre: the count, sum and squares of the unflagged pixels within
- * its limit, then the count and squares of all pixels below the centre.
- */
+/** Three planes of sums per cell, about its centre: the count, sum and squares of the unflagged pixels within its limit. */
 export function sumCells(
   image: usize,
   flags: usize,
@@ -88,38 +82,34 @@ export function sumCells(
     sumWithin(floatAt(image, first), flags + first, stride, side, centre, load<f32>(floatAt(limits, index)), sums);
     for (let plane = 0; plane < 3; plane++)
       store<f32>(floatAt(planes, plane * cells + index), load<f64>(sums + 8 * plane) as f32);
+  }
+}
 
+/** Two planes of sums per cell: the count and the squared deviations of the pixels below its centre. */
+export function sumBelow(
+  image: usize,
+  stride: i32,
+  side: i32,
+  columns: i32,
+  rows: i32,
+  centres: usize,
+  planes: usize,
+): void {
+  const cells = columns * rows;
+  for (let index = 0; index < cells; index++) {
+    const first = ((index / columns) * stride + (index % columns)) * side;
+    const centre = v128.load32_splat(floatAt(centres, index));
     let count = i32x4.splat(0);
     let squares = f32x4.splat(0);
     for (let y = 0; y < side; y++) {
       for (let i = first + y * stride, end = i + side; i < end; i += 4) {
-        const deviation = f32x4.sub(v128.load(floatAt(image, i)), f32x4.splat(centre));
+        const deviation = f32x4.sub(v128.load(floatAt(image, i)), centre);
         const below = f32x4.lt(deviation, f32x4.splat(0));
         count = i32x4.sub(count, below);
         squares = f32x4.add(squares, v128.and(f32x4.mul(deviation, deviation), below));
       }
     }
-    store<f32>(floatAt(planes, 3 * cells + index), sumLanes(f32x4.convert_i32x4_s(count)) as f32);
-    store<f32>(floatAt(planes, 4 * cells + index), sumLanes(squares) as f32);
-  }
-}
-
-/** A running median of `count` values that lie `step` apart, leaving out NaN. `sorted` is scratch for one window. */
-export function medianAlong(source: usize, target: usize, count: i32, step: i32, radius: i32, sorted: usize): void {
-  for (let centre = 0; centre < count; centre++) {
-    let size = 0;
-    for (let i = max(0, centre - radius); i <= min(count - 1, centre + radius); i++) {
-      const value = load<f32>(floatAt(source, i * step));
-      if (isNaN(value)) continue;
-      let slot = size++;
-      for (; slot > 0 && load<f32>(floatAt(sorted, slot - 1)) > value; slot--) {
-        store<f32>(floatAt(sorted, slot), load<f32>(floatAt(sorted, slot - 1)));
-      }
-      store<f32>(floatAt(sorted, slot), value);
-    }
-    const median: f32 = size
-      ? 0.5 * (load<f32>(floatAt(sorted, (size - 1) >> 1)) + load<f32>(floatAt(sorted, size >> 1)))
-      : f32.NaN;
-    store<f32>(floatAt(target, centre * step), median);
+    store<f32>(floatAt(planes, index), sumLanes(f32x4.convert_i32x4_s(count)) as f32);
+    store<f32>(floatAt(planes, cells + index), sumLanes(squares) as f32);
   }
 }

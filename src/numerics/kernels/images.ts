@@ -19,17 +19,58 @@ export function scaleAndShift(target: usize, factors: usize, offsets: usize, cou
   }
 }
 
-/** image = (image - centres) / widths. Widths then become NaN wherever `blanks` is. */
-export function standardise(image: usize, centres: usize, widths: usize, blanks: usize, count: i32): void {
+/** target += weight * source, and totals += weight, wherever the source is not NaN. */
+export function addWhereValid(target: usize, totals: usize, source: usize, count: i32, weight: f32): void {
   for (let i = 0; i < count; i += 4) {
-    const width = v128.load(floatAt(widths, i));
-    const blank = v128.load(floatAt(blanks, i));
-    v128.store(
-      floatAt(image, i),
-      f32x4.div(f32x4.sub(v128.load(floatAt(image, i)), v128.load(floatAt(centres, i))), width),
-    );
-    v128.store(floatAt(widths, i), f32x4.add(width, f32x4.sub(blank, blank)));
+    const value = v128.load(floatAt(source, i));
+    const valid = f32x4.eq(value, value);
+    const scaled = v128.and(f32x4.mul(value, f32x4.splat(weight)), valid);
+    v128.store(floatAt(target, i), f32x4.add(v128.load(floatAt(target, i)), scaled));
+    v128.store(floatAt(totals, i), f32x4.add(v128.load(floatAt(totals, i)), v128.and(f32x4.splat(weight), valid)));
   }
+}
+
+/** NaN where the width is not positive. */
+function inWidths(values: v128, widths: v128): v128 {
+  return v128.or(f32x4.div(values, widths), f32x4.le(widths, f32x4.splat(0)));
+}
+
+export function dividePlane(image: usize, widths: usize, count: i32): void {
+  for (let i = 0; i < count; i += 4)
+    v128.store(floatAt(image, i), inWidths(v128.load(floatAt(image, i)), v128.load(floatAt(widths, i))));
+}
+
+/** image = (image - centres) / widths. */
+export function standardise(image: usize, centres: usize, widths: usize, count: i32): void {
+  for (let i = 0; i < count; i += 4) {
+    const deviations = f32x4.sub(v128.load(floatAt(image, i)), v128.load(floatAt(centres, i)));
+    v128.store(floatAt(image, i), inWidths(deviations, v128.load(floatAt(widths, i))));
+  }
+}
+
+/** highest = max(highest, values / widths), leaving out NaN. */
+export function raiseToRatio(highest: usize, values: usize, widths: usize, count: i32): void {
+  for (let i = 0; i < count; i += 4) {
+    const ratio = f32x4.div(v128.load(floatAt(values, i)), v128.load(floatAt(widths, i)));
+    v128.store(floatAt(highest, i), f32x4.pmax(v128.load(floatAt(highest, i)), ratio));
+  }
+}
+
+/** Raises exactly `count` floats to `least`. NaN stays. */
+export function raiseTo(row: usize, count: i32, least: f32): void {
+  for (let i = 0; i < count; i++) if (load<f32>(floatAt(row, i)) < least) store<f32>(floatAt(row, i), least);
+}
+
+/** The sum of first * second over the pixels where `valid` is not NaN. The three planes have one box. */
+export function sumProducts(first: usize, second: usize, valid: usize, stride: i32, width: i32, height: i32): f64 {
+  let sum: f64 = 0;
+  for (let y = 0; y < height; y++) {
+    for (let i = y * stride, end = i + width; i < end; i++) {
+      if (!isNaN(load<f32>(floatAt(valid, i))))
+        sum += (load<f32>(floatAt(first, i)) as f64) * load<f32>(floatAt(second, i));
+    }
+  }
+  return sum;
 }
 
 /** Adds amplitude * exp(-(a dx² + 2 b dx dy + c dy²) / 2) to the pixels [x0, x1) by [y0, y1). */
@@ -60,55 +101,6 @@ export function addGaussian(
       const value = v128.and(f32x4.mul(bell(q), f32x4.splat(amplitude)), i32x4.lt_s(xs, i32x4.splat(x1)));
       const address = floatAt(image, y * stride + x);
       v128.store(address, f32x4.add(v128.load(address), value));
-    }
-  }
-}
-
-/** The last cell whose centre lies before the pixel. */
-function cellBefore(pixel: i32, side: i32): i32 {
-  return Math.floor(((pixel - (side >> 1)) as f64) / side) as i32;
-}
-
-function interpolateRow(cells: usize, columns: i32, side: i32, x0: i32, width: i32, row: usize): void {
-  let column = cellBefore(x0, side);
-  for (let x = 0, within = x0 - column * side - (side >> 1); x < width; column++, within = 0) {
-    const left = load<f32>(floatAt(cells, min(max(column, 0), columns - 1)));
-    const slope = (load<f32>(floatAt(cells, min(max(column + 1, 0), columns - 1))) - left) / (side as f32);
-    for (; within < side && x < width; within++, x++)
-      store<f32>(floatAt(row, x), left + slope * ((within as f32) + 0.5));
-  }
-}
-
-/**
- * Bilinear interpolation between the centres of cells, held constant beyond the outermost.
- * (x0, y0) is the window's corner, in pixels from the corner of the first cell. `lower` and `upper` are scratch rows.
- */
-export function interpolateCells(
-  cells: usize,
-  columns: i32,
-  rows: i32,
-  side: i32,
-  x0: i32,
-  y0: i32,
-  image: usize,
-  stride: i32,
-  height: i32,
-  lower: usize,
-  upper: usize,
-): void {
-  let row = cellBefore(y0, side);
-  for (let y = 0, within = y0 - row * side - (side >> 1); y < height; row++, within = 0) {
-    interpolateRow(floatAt(cells, min(max(row, 0), rows - 1) * columns), columns, side, x0, stride, lower);
-    interpolateRow(floatAt(cells, min(max(row + 1, 0), rows - 1) * columns), columns, side, x0, stride, upper);
-    for (; within < side && y < height; within++, y++) {
-      const share = f32x4.splat(((within as f32) + 0.5) / (side as f32));
-      for (let x = 0; x < stride; x += 4) {
-        const low = v128.load(floatAt(lower, x));
-        v128.store(
-          floatAt(image, y * stride + x),
-          f32x4.add(low, f32x4.mul(f32x4.sub(v128.load(floatAt(upper, x)), low), share)),
-        );
-      }
     }
   }
 }

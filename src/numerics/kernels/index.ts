@@ -1,13 +1,28 @@
 // AssemblyScript. Kernels take byte offsets into memory that `../memory.ts` hands out, and keep no state.
-export { flood, floodingKeys, listPixels, sortByLabel, spreadLabels } from './basins';
+export { flood, floodingKeys, sortByLabel, spreadLabels } from './basins';
 export { blankConstantRuns, decodeBigEndian, encodeBigEndian } from './bytes';
-export { clipCells, medianAlong, sumCells } from './cells';
+export { clipCells, sumBelow, sumCells } from './cells';
+export { medianAlong, poolAlong, smoothAlong } from './filters';
 export { fitGaussians } from './fit';
 export { bridgeGaps } from './gaps';
-export { addGaussian, addScaled, copyRows, interpolateCells, scaleAndShift, standardise } from './images';
-export { dilate, findRuns, flagAboveCells } from './masks';
+export {
+  addGaussian,
+  addScaled,
+  addWhereValid,
+  copyRows,
+  dividePlane,
+  raiseTo,
+  raiseToRatio,
+  scaleAndShift,
+  standardise,
+  sumProducts,
+} from './images';
+export { interpolateCells } from './interpolate';
+export { dilate, flagAbove, flagAboveCells, replaceFlagged } from './masks';
 export { fillNormal } from './noise';
 export { countAbove, gatherSamples, highestResidual, meanMoment } from './pixels';
+export { dropSeedless, findRuns, labelRuns, listPixels, mergeRuns, placeRuns } from './regions';
+export { decodeRice, fillDithers, undither, unshuffleBytes } from './rice';
 
 export function heapBase(): usize {
   return __heap_base;

@@ -24,3 +24,24 @@ export function bell(q: v128): v128 {
   const exponent = i32x4.shl(f32x4.add(whole, f32x4.splat(12582912)), 23);
   return v128.and(i32x4.add(series, exponent), f32x4.lt(q, f32x4.splat(64)));
 }
+
+export function intAt(array: usize, index: i32): i32 {
+  return load<i32>(floatAt(array, index));
+}
+
+export function setInt(array: usize, index: i32, value: i32): void {
+  store<i32>(floatAt(array, index), value);
+}
+
+/** Of union-find, halving the path on the way. */
+export function findRoot(parents: usize, start: i32): i32 {
+  let item = start;
+  for (; intAt(parents, item) !== item; item = intAt(parents, item))
+    setInt(parents, item, intAt(parents, intAt(parents, item)));
+  return item;
+}
+
+/** Four flag bytes as the mask of four lanes. */
+export function flagLanes(flags: usize): v128 {
+  return i32x4.extend_low_i16x8_s(i16x8.extend_low_i8x16_s(v128.load32_zero(flags)));
+}

@@ -1,6 +1,18 @@
-import { floatAt } from './lanes';
+// Flags are one byte for each float of a plane: 255 or 0.
+import { flagLanes, floatAt } from './lanes';
 
-/** Sets a flag byte to 255 where a pixel is above the threshold of its cell, and to 0 elsewhere. */
+function flagSpan(image: usize, start: i32, end: i32, threshold: f32, flags: usize): void {
+  for (let i = start; i < end; i += 4) {
+    const above = f32x4.gt(v128.load(floatAt(image, i)), f32x4.splat(threshold));
+    v128.store32_lane(flags + i, i8x16.shuffle(above, above, 0, 4, 8, 12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), 0);
+  }
+}
+
+export function flagAbove(image: usize, count: i32, threshold: f32, flags: usize): void {
+  flagSpan(image, 0, count, threshold, flags);
+}
+
+/** Flags the pixels that are above the threshold of their cell. */
 export function flagAboveCells(
   image: usize,
   stride: i32,
@@ -11,13 +23,9 @@ export function flagAboveCells(
   flags: usize,
 ): void {
   for (let y = 0; y < rows * side; y++) {
-    for (let column = 0; column < columns; column++) {
-      const threshold = v128.load32_splat(floatAt(thresholds, (y / side) * columns + column));
-      for (let i = y * stride + column * side, end = i + side; i < end; i += 4) {
-        const above = f32x4.gt(v128.load(floatAt(image, i)), threshold);
-        v128.store32_lane(flags + i, i8x16.shuffle(above, above, 0, 4, 8, 12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), 0);
-      }
-    }
+    const rowThresholds = floatAt(thresholds, (y / side) * columns);
+    for (let column = 0, start = y * stride; column < columns; column++, start += side)
+      flagSpan(image, start, start + side, load<f32>(floatAt(rowThresholds, column)), flags);
   }
 }
 
@@ -31,31 +39,11 @@ export function dilate(source: usize, target: usize, count: i32, step: i32, radi
   }
 }
 
-/** Writes (y, start, end, seeded) for each run of pixels at or above `threshold`, and returns how many there are. */
-export function findRuns(
-  image: usize,
-  stride: i32,
-  width: i32,
-  height: i32,
-  x0: i32,
-  y0: i32,
-  threshold: f32,
-  seedThreshold: f32,
-  runs: usize,
-): i32 {
-  let count = 0;
-  for (let y = 0; y < height; y++) {
-    const row = floatAt(image, y * stride);
-    for (let x = 0; x < width; ) {
-      const above = i32x4.bitmask(f32x4.ge(v128.load(floatAt(row, x)), f32x4.splat(threshold)));
-      x += above ? ctz(above) : 4;
-      if (!above || x >= width) continue;
-      const start = x;
-      let seeded = 0;
-      for (; x < width && load<f32>(floatAt(row, x)) >= threshold; x++)
-        seeded |= i32(load<f32>(floatAt(row, x)) >= seedThreshold);
-      v128.store(runs + 16 * count++, i32x4(y0 + y, x0 + start, x0 + x, seeded));
-    }
+/** Replaces the pixels that are flagged, or NaN. */
+export function replaceFlagged(image: usize, flags: usize, count: i32, replacement: f32): void {
+  for (let i = 0; i < count; i += 4) {
+    const value = v128.load(floatAt(image, i));
+    const keep = v128.andnot(f32x4.eq(value, value), flagLanes(flags + i));
+    v128.store(floatAt(image, i), v128.bitselect(value, f32x4.splat(replacement), keep));
   }
-  return count;
 }

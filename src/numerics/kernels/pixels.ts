@@ -5,15 +5,15 @@ function valueOfPixel(plane: usize, pixels: usize, index: i32): f32 {
   return load<f32>(floatAt(plane, load<i32>(floatAt(pixels, index))));
 }
 
-/** The mean of (value - centre), or of its square, leaving out NaN. */
-export function meanMoment(plane: usize, pixels: usize, count: i32, centre: f64, squared: bool): f64 {
+/** The mean of the values, or of their squares, leaving out NaN. */
+export function meanMoment(plane: usize, pixels: usize, count: i32, squared: bool): f64 {
   let sum: f64 = 0;
   let valid = 0;
   for (let index = 0; index < count; index++) {
-    const deviation = valueOfPixel(plane, pixels, index) - centre;
-    if (isNaN(deviation)) continue;
+    const value = valueOfPixel(plane, pixels, index) as f64;
+    if (isNaN(value)) continue;
     valid++;
-    sum += squared ? deviation * deviation : deviation;
+    sum += squared ? value * value : value;
   }
   return sum / valid;
 }

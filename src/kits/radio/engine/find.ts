@@ -1,107 +1,83 @@
 import { join } from 'node:path';
-import { singlePath } from '../../../core/artifact.js';
 import type { Context, Products } from '../../../core/component.js';
 import { measured } from '../../../core/metric.js';
-import { runRound, tasksOf } from '../../../core/task.js';
-import { toJson, writeAtomically } from '../../../io/files.js';
-import { boxArea } from '../../../numerics/geometry.js';
-import type { Mesh } from '../../../numerics/mesh.js';
-import { createImage } from '../formats/fits-image.js';
-import { frameCards, wcsCards } from '../formats/fits-wcs.js';
-import { beamCards, openRadioImage } from '../formats/radio-image.js';
-import { fullWidths } from '../model/beam.js';
+import { runRound } from '../../../core/task.js';
+import { withUnpacking } from '../formats/unpack.js';
 import type { FindParameters } from '../parameters.js';
-import { detectBytes, maskBytes, measureBytes } from './budget.js';
-import { Catalogues } from './catalogues.js';
-import type * as detect from './detect.js';
-import { batchIslands, type Island, joinIslands, runsByTile } from './islands.js';
-import type * as measure from './measure.js';
-import { measureNoise, noiseAround } from './noise-map.js';
-import { patchBox } from './patch.js';
-import { DEFAULT_TILE, planSurvey, type TileSize, tilesOf } from './survey.js';
+import { type FindRole, fileNameOf } from '../products.js';
+import { findDiffuse } from './detect/diffuse.js';
+import { findIslands } from './detect/islands.js';
+import { prepareField } from './field.js';
+import { type Inputs, openInputs } from './inputs.js';
+import { measureForced } from './measure/forced.js';
+import { measureAll } from './measure/round.js';
+import { unpackModel } from './model.js';
+import { medianRms } from './noise/noise-map.js';
+import { Catalogues } from './products/catalogues.js';
+import { writeDiagnostics } from './products/diagnostics.js';
+import { paintImages } from './products/images.js';
+import { DEFAULT_TILE, type TileSize } from './survey.js';
 
-const task = tasksOf<typeof detect & typeof measure>('radio');
+type FindContext = Pick<Context, 'inputs' | 'folder' | 'executor' | 'span' | 'signal'>;
 
-const DIAGNOSTICS_VERSION = 1;
-/** An island's patch takes up to 80 bytes a pixel. No compact source comes near this. */
-const LARGEST_ISLAND_BOX = 4096 * 4096;
+/** About what a search costs on one thread. */
+const MS_PER_PIXEL = 30e-6;
 
-/** Rounds of tasks: two measure the noise, one detects, one writes the mask and one fits. */
-export async function run(
+export function run(parameters: FindParameters, context: FindContext, tileSize = DEFAULT_TILE): Promise<Products> {
+  return withUnpacking(context, async (findPlainImage) =>
+    search(await openInputs(context.inputs, parameters, findPlainImage), parameters, context, tileSize),
+  );
+}
+
+async function search(
+  { image, flatImage, rmsMap, positions }: Inputs,
   parameters: FindParameters,
-  { inputs, folder, executor, span }: Pick<Context, 'inputs' | 'folder' | 'executor' | 'span'>,
-  tileSize: TileSize = DEFAULT_TILE,
+  { folder, executor, span }: FindContext,
+  tileSize: TileSize,
 ): Promise<Products> {
-  const image = openRadioImage(singlePath(inputs, 'image'), parameters);
-  const survey = planSurvey(image, parameters);
-  const tiles = tilesOf(survey, tileSize);
-  const { width, height } = image.raster;
-  const cards = { ...wcsCards(image.wcs), ...beamCards(image.beam) };
+  executor.foresee?.(MS_PER_PIXEL * image.width * image.height * image.channels.length);
+  const rounds = { executor, tileSize };
+  const outputs: Record<string, string> = {};
+  const pathOf = (role: FindRole): string => {
+    outputs[role] = join(folder, fileNameOf(role));
+    return outputs[role];
+  };
+  const exported = (...roles: ('background' | 'model' | 'residual')[]): Record<string, string> =>
+    Object.fromEntries(roles.filter((role) => parameters.export.includes(role)).map((role) => [role, pathOf(role)]));
 
-  const noise = await span('noise', () => measureNoise(survey, tiles, executor));
-  if (parameters.background === 'zero') noise.background.values.fill(0);
+  const field = await span('noise', () => prepareField(image, rmsMap, pathOf, parameters, rounds));
+  const { survey, noise, estimatedBackground: background } = field;
+  const diffuse =
+    parameters.profile === 'continuum' && background
+      ? await span('diffuse', () => findDiffuse(survey, { ...noise, background }, rounds))
+      : new Int32Array();
+  const { regions, runs, blankTiles } = await span('islands', () => findIslands(survey, noise, diffuse, rounds));
 
-  const rmsImage = createImage(join(folder, 'rms.fits'), width, height, -32, { BUNIT: 'Jy/beam', ...cards });
-  const detections = tiles.map((tile) =>
-    task('detectTile', { survey, tile, noise: noiseAround(noise, tile), rmsImage }, detectBytes(survey, tile)),
-  );
-  const islands = await span('islands', async () => joinIslands(await runRound(executor, detections), survey));
+  const catalogues = new Catalogues(pathOf, parameters.export, field);
+  const maps = { rms: pathOf('rms'), mask: pathOf('mask'), ...exported('background') };
+  const painting = paintImages(maps, field, { blankTiles, islands: runs }, tileSize);
+  const { model, remarks, unfittedIslands } = await measureAll(regions, field, catalogues, painting, executor);
 
-  const maskImage = createImage(join(folder, 'mask.fits'), width, height, 8, cards);
-  const maskTiles = runsByTile(islands, tiles).map((runs, index) => ({ maskImage, tile: tiles[index], islands: runs }));
-  await runRound(
-    executor,
-    maskTiles.filter((job) => job.islands.length > 0).map((job) => task('writeMaskTile', job, maskBytes(job.tile))),
-  );
-
-  const isTooLarge = ({ box }: Island): boolean => boxArea(box) > LARGEST_ISLAND_BOX;
-  const rejected = islands.filter(isTooLarge).map(({ id, box }) => {
-    return {
-      island: id,
-      x: (box.x0 + box.x1) / 2,
-      y: (box.y0 + box.y1) / 2,
-      reason: `the island spans over ${LARGEST_ISLAND_BOX} pixels`,
-    };
-  });
-  let unfittedIslands = rejected.length;
-  const fits = batchIslands(islands.filter((island) => !isTooLarge(island))).map((batch) => {
-    const window = patchBox(batch.box, survey);
-    return task(
-      'measureIslands',
-      { survey, islands: batch.islands, window, noise: noiseAround(noise, window) },
-      measureBytes(survey, batch),
-    );
-  });
-  const catalogues = new Catalogues(folder, { ...beamCards(image.beam), ...frameCards(image.wcs) });
-  for await (const measurements of executor.map(fits)) {
-    catalogues.append(measurements);
-    for (const rejection of measurements.rejected) rejected.push(rejection);
-    unfittedIslands += measurements.unfittedIslands;
+  await runRound(executor, paintImages(exported('model', 'residual'), field, { model: unpackModel(model) }, tileSize));
+  if (positions) await measureForced(pathOf('forced'), positions, field, unpackModel(model), executor);
+  if (flatImage) {
+    await span('flat noise', async () => {
+      const flat = await prepareField(flatImage, undefined, pathOf, { ...parameters, noise_jy: undefined }, rounds);
+      await runRound(executor, paintImages({ rms: pathOf('flat-rms') }, flat, {}, tileSize));
+    });
   }
-  catalogues.finish();
+  if (parameters.export.includes('preview')) {
+    const { writePreview } = await import('./products/preview.js');
+    await span('preview', () => writePreview(pathOf('preview'), field, unpackModel(model)));
+  }
 
   const metrics = {
-    islands: islands.length,
+    islands: regions.length,
     unfitted_islands: unfittedIslands,
     sources: catalogues.sources.rowCount,
     gaussians: catalogues.gaussians.rowCount,
-    median_rms_jy: measured(medianOf(noise.rms), 'the image is blank or has no noise'),
+    median_rms_jy: measured(medianRms(noise), 'the image is blank or has no noise'),
   };
-  const diagnostics = join(folder, 'diagnostics.json');
-  const { raster: _raster, wcs: _wcs, beam, ...settings } = survey;
-  writeAtomically(
-    diagnostics,
-    toJson({
-      formatVersion: DIAGNOSTICS_VERSION,
-      image: { width, height, beam: image.beam, beamPx: fullWidths(beam), assumptions: image.assumptions },
-      settings: { profile: parameters.profile, background: parameters.background, ...settings },
-      metrics,
-      rejected,
-    }),
-  );
-  return { metrics, outputs: { ...catalogues.paths, rms: rmsImage.path, mask: maskImage.path, diagnostics } };
-}
-
-function medianOf({ values }: Mesh): number {
-  return values.toSorted()[values.length >> 1];
+  writeDiagnostics(pathOf('diagnostics'), field, parameters, { assumptions: image.assumptions, metrics, remarks });
+  return { metrics, outputs };
 }

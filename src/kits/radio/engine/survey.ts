@@ -1,7 +1,6 @@
-import { InputError } from '../../../core/errors.js';
 import { type Box, type Covariance, tileBox } from '../../../numerics/geometry.js';
-import { type Raster, rasterBox } from '../formats/fits-image.js';
-import type { RadioImage } from '../formats/radio-image.js';
+import type { Channel } from '../formats/radio-image.js';
+import { type Raster, rasterBox, toLattice } from '../formats/raster.js';
 import { fullWidths, gaussianArea, toPixelShape } from '../model/beam.js';
 import { Wcs, type WcsParameters } from '../model/wcs.js';
 import type { FindParameters } from '../parameters.js';
@@ -12,6 +11,9 @@ export interface Survey {
   wcs: WcsParameters;
   /** In pixels. A synthesised beam has the same shape all over the image's plane. */
   beam: Covariance;
+  profile: FindParameters['profile'];
+  /** Pixels half a beam apart hold all that the image says about its noise and its wide emission. */
+  latticePx: number;
   /** The side of the cells in which noise is measured. */
   cellPx: number;
   detectionSigma: number;
@@ -23,7 +25,8 @@ export interface Survey {
   bridgedPx: number;
 }
 
-const CELL_BEAMS = 4;
+/** Four beams. */
+const CELL_SAMPLES = 8;
 const LEAST_CELL_PX = 16;
 const DEFAULT_ISLAND_SIGMA = 3;
 /** A point source that just reaches 5 sigma covers half a beam above 3 sigma; a lone hot pixel does not. */
@@ -31,23 +34,18 @@ const LEAST_ISLAND_BEAMS = 1 / 3;
 /** Fitting only the pixels above the threshold would make faint sources too wide and too bright. */
 const MARGIN_BEAMS = 0.6;
 const BRIDGED_BEAMS = 1.5;
-/** With fewer beams than this, one source is most of the image and the noise cannot be told from it. */
-const LEAST_IMAGE_BEAMS = 10;
 
-export function planSurvey({ raster, wcs, beam: skyBeam }: RadioImage, parameters: FindParameters): Survey {
+export function planSurvey({ raster, beam: skyBeam }: Channel, wcs: WcsParameters, parameters: FindParameters): Survey {
   const beam = toPixelShape(skyBeam, new Wcs(wcs).referenceScale);
   const { mean } = fullWidths(beam);
-  if (raster.width * raster.height < LEAST_IMAGE_BEAMS * gaussianArea(beam)) {
-    throw new InputError(
-      `${raster.path}: it covers under ${LEAST_IMAGE_BEAMS} beams, too few to measure the noise; cut out a larger image`,
-    );
-  }
-  const cellPx = Math.max(LEAST_CELL_PX, 4 * Math.round((CELL_BEAMS * mean) / 4));
+  const latticePx = Math.max(1, Math.round(mean / 2));
   return {
     raster,
     wcs,
     beam,
-    cellPx,
+    profile: parameters.profile,
+    latticePx,
+    cellPx: Math.max(LEAST_CELL_PX, CELL_SAMPLES * latticePx),
     detectionSigma: parameters.detection_sigma,
     islandSigma: parameters.island_sigma ?? Math.min(DEFAULT_ISLAND_SIGMA, parameters.detection_sigma),
     leastIslandPixels: Math.floor(LEAST_ISLAND_BEAMS * gaussianArea(beam)),
@@ -56,6 +54,11 @@ export function planSurvey({ raster, wcs, beam: skyBeam }: RadioImage, parameter
   };
 }
 
+export function latticeOf({ raster, latticePx }: Survey): Raster {
+  return toLattice(raster, latticePx);
+}
+
+/** No product depends on it. */
 export interface TileSize {
   widthPx: number;
   pixels: number;
@@ -64,9 +67,26 @@ export interface TileSize {
 /** Wide, because rows are contiguous on disk; small, so that a tile's few planes stay near the cache. */
 export const DEFAULT_TILE: TileSize = { widthPx: 4096, pixels: 1 << 19 };
 
-/** Tiles of whole cells, but for the image's edge. They depend on the image alone, and no product depends on them. */
-export function tilesOf({ raster, cellPx }: Survey, { widthPx, pixels }: TileSize): Box[] {
-  const wholeCells = (lengthPx: number): number => Math.ceil(lengthPx / cellPx) * cellPx;
-  const width = wholeCells(Math.min(widthPx, raster.width));
-  return tileBox(rasterBox(raster), width, wholeCells(pixels / width));
+/** On the lattice, every kind of cell divides this. */
+export const BLOCK_SAMPLES = 32;
+
+/** Tiles of about one size, made of whole blocks but for the image's edge. */
+function tilesOf(raster: Raster, { widthPx, pixels }: TileSize, block: number): Box[] {
+  const wholeBlocks = (length: number): number => Math.ceil(length / block) * block;
+  const width = wholeBlocks(raster.width / Math.ceil(raster.width / widthPx));
+  return raster.width > 0 ? tileBox(rasterBox(raster), width, wholeBlocks(pixels / width)) : [];
+}
+
+export function pixelTiles({ raster }: Survey, size: TileSize): Box[] {
+  return tilesOf(raster, size, 4);
+}
+
+/** Tasks on the lattice read a border, so their tiles are squarer. */
+export function latticeTiles(survey: Survey, { widthPx, pixels }: TileSize): Box[] {
+  return tilesOf(latticeOf(survey), { widthPx: widthPx / 2, pixels }, BLOCK_SAMPLES);
+}
+
+/** Whole rows, which are written in one call. */
+export function strips(raster: Raster, { pixels }: TileSize): Box[] {
+  return tilesOf(raster, { widthPx: raster.width, pixels: pixels / 2 }, 1);
 }

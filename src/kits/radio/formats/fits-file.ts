@@ -8,35 +8,41 @@ import { BLOCK_BYTES, CARD_BYTES, Header, paddedLength } from './fits-header.js'
 export interface Hdu {
   header: Header;
   axes: number[];
+  /** The file that holds the data. It is the header's own, unless that had to be unpacked. */
+  path: string;
   dataOffset: number;
 }
 
 /** 360,000 cards. The longest real histories hold a few tens of thousands. */
 const MOST_HEADER_BLOCKS = 10_000;
 const MOST_AXES = 999;
-const FITS_SIGNATURE = 'SIMPLE  =';
+export const FITS_SIGNATURE = 'SIMPLE  =';
 
 function firstBytes(descriptor: number, position: number): string {
   const start = Buffer.alloc(FITS_SIGNATURE.length);
   return start.toString('latin1', 0, readAt(descriptor, start, position));
 }
 
-export function isFits(path: string): boolean {
-  return onUserPath(path, () => withFile(path, 'r', (descriptor) => firstBytes(descriptor, 0) === FITS_SIGNATURE));
+export function startsWith(path: string, signature: string): boolean {
+  return onUserPath(path, () => withFile(path, 'r', (descriptor) => firstBytes(descriptor, 0).startsWith(signature)));
 }
 
-/** The first HDU that is `wanted`. Refuses a file that is not FITS, or holds less than its headers claim. */
-export function findHdu(path: string, wanted: (hdu: Hdu) => boolean): Hdu | undefined {
-  return onUserPath(path, () =>
+export function notFits(name: string): InputError {
+  return new InputError(`${name}: not a FITS file, which would start with "SIMPLE"`);
+}
+
+/**
+ * The first HDU that is `wanted`. Refuses a file that is not FITS, or holds less than its headers claim.
+ * Messages call the file `name`.
+ */
+export function findHdu(path: string, wanted: (hdu: Hdu) => boolean, name = path): Hdu | undefined {
+  return onUserPath(name, () =>
     withFile(path, 'r', (descriptor) => {
-      const start = firstBytes(descriptor, 0);
-      if (start.startsWith('\x1f\x8b'))
-        throw new InputError(`${path}: this file is compressed; unpack it with gunzip first`);
-      if (start !== FITS_SIGNATURE) throw new InputError(`${path}: not a FITS file, which would start with "SIMPLE"`);
+      if (firstBytes(descriptor, 0) !== FITS_SIGNATURE) throw notFits(name);
       const fileBytes = fstatSync(descriptor).size;
       for (let offset = 0; offset === 0 || firstBytes(descriptor, offset) === 'XTENSION='; ) {
-        const hdu = readHdu(path, descriptor, offset);
-        const { header, axes, dataOffset } = hdu;
+        const { header, dataOffset } = readHeader(name, descriptor, offset);
+        const axes = axisLengths(header, 'NAXIS');
         const values = axes.length === 0 ? 0 : axes.reduce((product, length) => product * length);
         const dataBytes =
           (Math.abs(header.number('BITPIX') ?? 8) / 8) *
@@ -47,6 +53,7 @@ export function findHdu(path: string, wanted: (hdu: Hdu) => boolean): Hdu | unde
             `truncated: its header describes ${dataOffset + dataBytes} bytes, but it holds ${fileBytes}; copy it again`,
           );
         }
+        const hdu = { header, axes, path, dataOffset };
         if (wanted(hdu)) return hdu;
         offset = dataOffset + paddedLength(dataBytes);
       }
@@ -55,7 +62,12 @@ export function findHdu(path: string, wanted: (hdu: Hdu) => boolean): Hdu | unde
   );
 }
 
-function readHdu(path: string, descriptor: number, offset: number): Hdu {
+export function axisLengths(header: Header, keyword: 'NAXIS' | 'ZNAXIS'): number[] {
+  const length = Math.min(header.count(keyword), MOST_AXES);
+  return Array.from({ length }, (_, axis) => header.count(`${keyword}${axis + 1}`));
+}
+
+function readHeader(name: string, descriptor: number, offset: number): Pick<Hdu, 'header' | 'dataOffset'> {
   const block = Buffer.alloc(BLOCK_BYTES);
   const cards: string[] = [];
   for (
@@ -65,15 +77,10 @@ function readHdu(path: string, descriptor: number, offset: number): Hdu {
   ) {
     for (let start = 0; start < BLOCK_BYTES; start += CARD_BYTES) {
       const card = block.toString('latin1', start, start + CARD_BYTES);
-      if (card.startsWith('END     ')) {
-        const header = new Header(path, cards);
-        const axes = Array.from({ length: Math.min(header.count('NAXIS'), MOST_AXES) }, (_, axis) =>
-          header.count(`NAXIS${axis + 1}`),
-        );
-        return { header, axes, dataOffset: offset + (index + 1) * BLOCK_BYTES };
-      }
+      if (card.startsWith('END     '))
+        return { header: new Header(name, cards), dataOffset: offset + (index + 1) * BLOCK_BYTES };
       cards.push(card);
     }
   }
-  throw new InputError(`${path}: truncated or damaged: a header has no END; copy it again`);
+  throw new InputError(`${name}: truncated or damaged: a header has no END; copy it again`);
 }

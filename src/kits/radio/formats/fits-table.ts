@@ -1,6 +1,6 @@
 import { InputError } from '../../../core/errors.js';
 import { readAt, withFile, writeAt } from '../../../io/binary.js';
-import { findHdu } from './fits-file.js';
+import { findHdu, type Hdu } from './fits-file.js';
 import { type Cards, encodeHeader, type Header, paddedLength } from './fits-header.js';
 
 export interface Column {
@@ -19,6 +19,16 @@ export interface Table {
   /** A missing value is NaN. */
   numbers(column: number): Float64Array;
   header?: Header;
+}
+
+/** Where an array of variable length lies in the file. */
+export interface HeapSpan {
+  offset: number;
+  byteCount: number;
+}
+
+export interface BinaryTable extends Table {
+  spans(column: number): HeapSpan[];
 }
 
 const FIELD_BYTES: Record<string, number> = {
@@ -52,8 +62,10 @@ const FIELD_READERS: Record<string, (rows: Buffer, offset: number) => number> = 
 export function readFitsTable(path: string): Table {
   const hdu = findHdu(path, ({ header, axes }) => header.text('XTENSION') === 'BINTABLE' && axes.length === 2);
   if (!hdu) throw new InputError(`${path}: this FITS file holds no binary table`);
-  const { header, dataOffset } = hdu;
-  const [rowBytes, rowCount] = hdu.axes;
+  return openTable(hdu);
+}
+
+export function openTable({ header, axes: [rowBytes, rowCount], path, dataOffset }: Hdu): BinaryTable {
   let nextOffset = 0;
   const columns = Array.from({ length: Math.min(header.count('TFIELDS'), MOST_FIELDS) }, (_, index) => {
     const form = header.text(`TFORM${index + 1}`) ?? '';
@@ -73,6 +85,16 @@ export function readFitsTable(path: string): Table {
   if (nextOffset !== rowBytes)
     throw header.refuse(`its columns take ${nextOffset} bytes, but NAXIS1 is ${rowBytes}; the file is damaged`);
 
+  const forEachRow = (visit: (rows: Buffer, rowStart: number, row: number) => void): void => {
+    const rowsPerRead = Math.min(rowCount, Math.ceil(CHUNK_BYTES / rowBytes));
+    const rows = Buffer.allocUnsafe(rowsPerRead * rowBytes);
+    withFile(path, 'r', (descriptor) => {
+      for (let row = 0; row < rowCount; row++) {
+        if (row % rowsPerRead === 0) readAt(descriptor, rows, dataOffset + row * rowBytes);
+        visit(rows, (row % rowsPerRead) * rowBytes, row);
+      }
+    });
+  };
   const numbers = (index: number): Float64Array => {
     const { name, form, type, repeat, offset } = columns[index];
     const read = FIELD_READERS[type];
@@ -82,18 +104,32 @@ export function readFitsTable(path: string): Table {
       header.number(`${keyword}${index + 1}`),
     );
     const values = new Float64Array(rowCount);
-    const rowsPerRead = Math.min(rowCount, Math.ceil(CHUNK_BYTES / rowBytes));
-    const rows = Buffer.allocUnsafe(rowsPerRead * rowBytes);
-    withFile(path, 'r', (descriptor) => {
-      for (let row = 0; row < rowCount; row++) {
-        if (row % rowsPerRead === 0) readAt(descriptor, rows, dataOffset + row * rowBytes);
-        const stored = read(rows, (row % rowsPerRead) * rowBytes + offset);
-        values[row] = stored === blank ? Number.NaN : stored * scale + zero;
-      }
+    forEachRow((rows, rowStart, row) => {
+      const stored = read(rows, rowStart + offset);
+      values[row] = stored === blank ? Number.NaN : stored * scale + zero;
     });
     return values;
   };
-  return { columns, rowCount, numbers, header };
+  const spans = (index: number): HeapSpan[] => {
+    const { name, form, type, offset } = columns[index];
+    const itemBytes = FIELD_BYTES[/^1?[PQ](\w)/i.exec(form)?.[1].toUpperCase() ?? ''];
+    if (!itemBytes) throw header.refuse(`the column ${name} has the format ${form}, and not arrays of any length`);
+    const heapStart = header.count('THEAP', rowBytes * rowCount);
+    const heapBytes = rowBytes * rowCount + header.count('PCOUNT', 0) - heapStart;
+    const read = FIELD_READERS[type === 'P' ? 'J' : 'K'];
+    const found: HeapSpan[] = [];
+    forEachRow((rows, rowStart, row) => {
+      const [byteCount, start] = [
+        itemBytes * read(rows, rowStart + offset),
+        read(rows, rowStart + offset + FIELD_BYTES[type] / 2),
+      ];
+      if (byteCount < 0 || start < 0 || start + byteCount > heapBytes)
+        throw header.refuse(`row ${row + 1} of ${name} points outside its table; the file is damaged`);
+      found.push({ offset: dataOffset + heapStart + start, byteCount });
+    });
+    return found;
+  };
+  return { columns, rowCount, numbers, spans, header };
 }
 
 /** Writes a binary table as its rows arrive, so that none need be kept. */

@@ -2,27 +2,31 @@ import { type Matrix, matrixDeterminant } from '../../../numerics/geometry.js';
 import { isProjection, PROJECTIONS } from '../model/projections.js';
 import { RADIAN_DEG } from '../model/sphere.js';
 import type { WcsParameters } from '../model/wcs.js';
+import { axisType } from './fits-axes.js';
 import { type Cards, type Header, real } from './fits-header.js';
 import { degreesPer } from './units.js';
 
 const AXIS_TYPE = /^(RA|DEC|GLON|GLAT)-+([A-Z]{3})(.*)$/;
 
-/** The celestial coordinate system of the first two axes, after Calabretta and Greisen (2002). */
-export function readWcs(header: Header): WcsParameters {
-  const types = [1, 2].map((axis) => header.text(`CTYPE${axis}`)?.toUpperCase() ?? '');
+export function hasSkyAxes(header: Header, axes: readonly number[]): boolean {
+  return axes.every((axis) => AXIS_TYPE.test(axisType(header, axis)));
+}
+
+const SUPPLY = 'add it to the header, or give --pixel-arcsec and --centre-deg';
+
+/** The celestial coordinate system of two axes, after Calabretta and Greisen (2002). */
+export function readWcs(header: Header, [xAxis, yAxis]: readonly [number, number] = [1, 2]): WcsParameters {
+  const types = [xAxis, yAxis].map((axis) => axisType(header, axis));
   const [first, second] = types.map((type) => AXIS_TYPE.exec(type));
   const names = [first?.[1], second?.[1]];
   if (!first || !second || first[2] !== second[2] || !['DEC RA', 'GLAT GLON'].includes(names.toSorted().join(' '))) {
-    throw header.refuse(
-      `its first two axes are "${types.join('" and "')}", not sky coordinates such as RA---SIN and DEC--SIN; add them to the header`,
-    );
+    throw header.refuse(`it has no pair of sky axes such as RA---SIN and DEC--SIN; ${SUPPLY}`);
   }
-  const [longitude, latitude] = names[0] === 'RA' || names[0] === 'GLON' ? [1, 2] : [2, 1];
+  const [longitude, latitude] = names[0] === 'RA' || names[0] === 'GLON' ? [xAxis, yAxis] : [yAxis, xAxis];
   // The standard's default of 0 would put the sources somewhere else on the sky without a word.
   const required = (keyword: string): number => {
     const value = header.number(keyword);
-    if (value === undefined)
-      throw header.refuse(`it has no ${keyword}, so its place on the sky is unknown; add it to the header`);
+    if (value === undefined) throw header.refuse(`it has no ${keyword}, so its place on the sky is unknown; ${SUPPLY}`);
     return value;
   };
   const unitDeg = (axis: number): number => {
@@ -48,10 +52,13 @@ export function readWcs(header: Header): WcsParameters {
       : [header.number(`PV${latitude}_1`) ?? 0, header.number(`PV${latitude}_2`) ?? 0];
 
   const element = linearPart(header, longitude, latitude);
-  const row = (axis: number): [number, number] => [element(axis, 1) * unitDeg(axis), element(axis, 2) * unitDeg(axis)];
+  const row = (axis: number): [number, number] => [
+    element(axis, xAxis) * unitDeg(axis),
+    element(axis, yAxis) * unitDeg(axis),
+  ];
   const degreesPerPixel: Matrix = [...row(longitude), ...row(latitude)];
   if (!(Math.abs(matrixDeterminant(degreesPerPixel)) > 0))
-    throw header.refuse('it has no pixel size; add CDELT1 and CDELT2 to the header');
+    throw header.refuse(`it has no pixel size (CDELT${xAxis}, CDELT${yAxis}); ${SUPPLY}`);
   if (Math.abs(referenceDeg[1]) > 90 || !slant.every(Number.isFinite))
     throw header.refuse(`CRVAL${latitude} is ${referenceDeg[1]}, which this projection cannot have`);
 
@@ -61,7 +68,7 @@ export function readWcs(header: Header): WcsParameters {
     galactic,
     projection,
     slant,
-    referencePx: [required('CRPIX1') - 1, required('CRPIX2') - 1],
+    referencePx: [required(`CRPIX${xAxis}`) - 1, required(`CRPIX${yAxis}`) - 1],
     referenceDeg,
     degreesPerPixel,
     lonPoleDeg: header.number('LONPOLE') ?? header.number(`PV${longitude}_3`),
@@ -89,21 +96,23 @@ function hasOtherParameters(
     .keywords()
     .some(
       (keyword) =>
-        /^PV[12]_\d+$/.test(keyword) && !understood.includes(keyword) && header.number(keyword) !== usual(keyword),
+        new RegExp(`^PV[${longitude}${latitude}]_\\d+$`).test(keyword) &&
+        !understood.includes(keyword) &&
+        header.number(keyword) !== usual(keyword),
     );
 }
 
 /** Of the three spellings of scale and rotation, PC wins over CD, and CD over CROTA. */
 function linearPart(header: Header, longitude: number, latitude: number): (axis: number, pixelAxis: number) => number {
-  const has = (pattern: RegExp): boolean => header.keywords().some((keyword) => pattern.test(keyword));
   const entry = (prefix: string, i: number, j: number): number | undefined =>
     header.number(`${prefix}${i}_${j}`) ??
     header.number(`${prefix}0${i}_0${j}`) ??
     header.number(`${prefix}00${i}00${j}`);
+  const has = (prefix: string): boolean =>
+    [longitude, latitude].some((i) => [longitude, latitude].some((j) => entry(prefix, i, j) !== undefined));
   const step = (axis: number): number => header.number(`CDELT${axis}`) ?? Number.NaN;
-  if (has(/^PC0*[12](_0*|00)[12]$/))
-    return (i, j) => (header.number(`CDELT${i}`) ?? 1) * (entry('PC', i, j) ?? Number(i === j));
-  if (has(/^CD0*[12](_0*|00)[12]$/)) return (i, j) => entry('CD', i, j) ?? 0;
+  if (has('PC')) return (i, j) => (header.number(`CDELT${i}`) ?? 1) * (entry('PC', i, j) ?? Number(i === j));
+  if (has('CD')) return (i, j) => entry('CD', i, j) ?? 0;
   const rotationRad = (header.number(`CROTA${latitude}`) ?? 0) / RADIAN_DEG;
   return (i, j) => step(j) * (i === j ? Math.cos(rotationRad) : Math.sin(rotationRad) * (i === longitude ? -1 : 1));
 }
@@ -115,11 +124,15 @@ function readFrame(header: Header): Pick<WcsParameters, 'frame' | 'equinox'> {
   return { frame: stated?.toUpperCase() || (equinox ? (equinox < 1984 ? 'FK4' : 'FK5') : 'ICRS'), equinox };
 }
 
+/** Of the positions that `Wcs.toSky` gives, counting ICRS as 2000. */
+export function equinoxOf({ frame = 'ICRS', equinox }: Pick<WcsParameters, 'frame' | 'equinox'>): number {
+  return frame === 'ICRS' ? 2000 : (equinox ?? (frame.startsWith('FK4') ? 1950 : 2000));
+}
+
 /** The equinox that a header states or implies, counting ICRS as 2000. Nothing when it says nothing. */
 export function statedEquinox(header: Header): number | undefined {
-  const { frame, equinox } = readFrame(header);
-  if (frame !== 'ICRS') return equinox ?? (frame?.startsWith('FK4') ? 1950 : 2000);
-  return (header.text('RADESYS') ?? header.text('RADECSYS')) ? 2000 : undefined;
+  const stated = readFrame(header);
+  return stated.frame !== 'ICRS' || header.text('RADESYS') || header.text('RADECSYS') ? equinoxOf(stated) : undefined;
 }
 
 /** The frame of the positions that `Wcs.toSky` gives. */

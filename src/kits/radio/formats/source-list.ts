@@ -1,10 +1,11 @@
 import { InputError } from '../../../core/errors.js';
 import { readText } from '../../../io/files.js';
 import { parseNumber, parseTextTable, type TextRow } from '../../../io/text-table.js';
-import { isFits } from './fits-file.js';
+import { headerBeam } from './fits-beam.js';
+import { FITS_SIGNATURE, startsWith } from './fits-file.js';
 import { type Column, readFitsTable, type Table } from './fits-table.js';
 import { statedEquinox } from './fits-wcs.js';
-import { headerBeam } from './radio-image.js';
+
 import { degreesPer, janskysPer } from './units.js';
 
 /** What scoring needs from anyone's catalogue. A column that it lacks is absent. */
@@ -74,8 +75,10 @@ function readTextTable(path: string): Table {
 }
 
 /** Reads a FITS or text table by PyBDSF's column names. Without units, angles are in degrees and fluxes in Jy. */
-export function readSourceList(path: string): SourceList {
-  const { columns, rowCount, numbers, header } = isFits(path) ? readFitsTable(path) : readTextTable(path);
+export function readSourceList(path: string, { positionsOnly = false } = {}): SourceList {
+  const { columns, rowCount, numbers, header } = startsWith(path, FITS_SIGNATURE)
+    ? readFitsTable(path)
+    : readTextTable(path);
   const read = (names: readonly string[], factorOf: (unit: string) => number | undefined): Float64Array | undefined => {
     const index = findColumn(columns, names);
     if (index < 0) return undefined;
@@ -98,17 +101,15 @@ export function readSourceList(path: string): SourceList {
       `${path}: source ${impossible + 1} has DEC ${decDeg[impossible]}; positions must be in degrees`,
     );
 
+  const places = { path, count: rowCount, raDeg, decDeg, equinox: header && statedEquinox(header) };
+  if (positionsOnly) return places;
   const peakFluxJy = read(NAMES.peak, janskysPer);
   const rmsJy = read(NAMES.rms, janskysPer);
   return {
-    path,
-    count: rowCount,
-    raDeg,
-    decDeg,
+    ...places,
     totalFluxJy: read(NAMES.total, janskysPer),
     peakFluxJy,
     snr: read(NAMES.snr, () => 1) ?? (rmsJy && peakFluxJy?.map((peak, row) => peak / rmsJy[row])),
     beamMajorDeg: header && headerBeam(header).majorDeg,
-    equinox: header && statedEquinox(header),
   };
 }

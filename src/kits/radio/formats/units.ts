@@ -15,3 +15,12 @@ export function janskysPer(unit: string): number | undefined {
   if (prefix === undefined) return undefined;
   return prefix === '' ? 1 : prefix === 'm' || prefix === 'milli' ? 1e-3 : 1e-6;
 }
+
+/** Without a unit, FITS means hertz. Letter case is not trusted, so `mHz` is mega too. */
+export function hertzPer(unit: string): number | undefined {
+  return { '': 1, hz: 1, khz: 1e3, mhz: 1e6, ghz: 1e9 }[unit.trim().toLowerCase()];
+}
+
+export function metresPer(unit: string): number | undefined {
+  return { '': 1, m: 1, km: 1e3, cm: 1e-2, mm: 1e-3, um: 1e-6 }[unit.trim().toLowerCase()];
+}

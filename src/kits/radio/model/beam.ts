@@ -11,6 +11,9 @@ import { RADIAN_DEG } from './sphere.js';
 
 export const FWHM_PER_SIGMA = Math.sqrt(8 * Math.LN2);
 
+/** A Gaussian is above half its peak within this squared number of sigmas. */
+export const HALF_POWER_SQUARED_SIGMAS = 2 * Math.LN2;
+
 /** An ellipse on the sky: full widths at half maximum, and the major axis's angle east of north. */
 export interface Beam {
   majorDeg: number;

@@ -29,6 +29,23 @@ export interface WcsParameters {
   equinox?: number;
 }
 
+/** A SIN projection about the middle pixel, with north up and east to the left. */
+export function centredWcs(
+  { width, height }: { width: number; height: number },
+  centreDeg: readonly [number, number],
+  pixelDeg: number,
+): WcsParameters {
+  return {
+    galactic: false,
+    projection: 'SIN',
+    slant: [0, 0],
+    referencePx: [Math.floor(width / 2), Math.floor(height / 2)],
+    referenceDeg: centreDeg,
+    degreesPerPixel: [-pixelDeg, 0, 0, pixelDeg],
+    lonPoleDeg: 180,
+  };
+}
+
 /** The reference point on the native sphere, with the direction in which the image's own north lies from it. */
 function nativeTriad({ projection, referenceDeg, lonPoleDeg, latPoleDeg = 90 }: WcsParameters): Triad {
   const { zenithal } = PROJECTIONS[projection];
@@ -67,6 +84,10 @@ export class Wcs {
   toSky(x: number, y: number): [raDeg: number, decDeg: number] {
     const [longitudeRad, latitudeRad] = toAnglesRad(this.#toVector(x, y));
     return [(longitudeRad * RADIAN_DEG + 360) % 360, latitudeRad * RADIAN_DEG];
+  }
+
+  isOnSky(x: number, y: number): boolean {
+    return !Number.isNaN(this.#toVector(x, y)[0]);
   }
 
   /** NaN for a position that the projection does not show. */

@@ -1,3 +1,4 @@
+import { tmpdir } from 'node:os';
 import { quantile } from 'simple-statistics';
 import { singlePath } from '../../../core/artifact.js';
 import type { Context, Products } from '../../../core/component.js';
@@ -5,10 +6,14 @@ import { InputError } from '../../../core/errors.js';
 import { type Measurement, type Metrics, measured } from '../../../core/metric.js';
 
 import { withScratch } from '../../../numerics/memory.js';
-import { findImage, readWindow, toRaster } from '../formats/fits-image.js';
+import { readAxes } from '../formats/fits-axes.js';
+import { headerBeam } from '../formats/fits-beam.js';
+import { type ImageHdu, toRaster } from '../formats/fits-image.js';
 import { readWcs, statedEquinox } from '../formats/fits-wcs.js';
-import { headerBeam, withPaddingBlank } from '../formats/radio-image.js';
+import { withPaddingBlank } from '../formats/radio-image.js';
+import { readWindow } from '../formats/raster.js';
 import { readSourceList, type SourceList } from '../formats/source-list.js';
+import { withUnpacking } from '../formats/unpack.js';
 import { Wcs } from '../model/wcs.js';
 import type { TruthParameters } from '../parameters.js';
 import { matchSources, type Pair } from './match.js';
@@ -19,7 +24,9 @@ export async function run(parameters: TruthParameters, context: Context): Promis
   const truth = readSourceList(singlePath(context.truth, 'sources'));
   const unplaced = truth.raDeg.findIndex((ra, row) => !Number.isFinite(ra + truth.decDeg[row]));
   if (unplaced >= 0) throw new InputError(`${truth.path}: true source ${unplaced + 1} has no position`);
-  const image = context.inputs.image ? observe(singlePath(context.inputs, 'image'), truth) : undefined;
+  const image = await withUnpacking({ ...context, folder: tmpdir() }, async (findPlainImage) =>
+    context.inputs.image ? observe(await findPlainImage(singlePath(context.inputs, 'image')), truth) : undefined,
+  );
   const [first, ...others] = [truth, found, image].filter((file) => file?.equinox);
   const other = others.find((file) => file?.equinox !== first?.equinox);
   if (first && other)
@@ -49,14 +56,15 @@ interface Observation {
   shows: boolean[];
 }
 
-function observe(path: string, truth: SourceList): Observation {
-  const hdu = findImage(path);
-  const coordinates = readWcs(hdu.header);
+function observe(hdu: ImageHdu, truth: SourceList): Observation {
+  const { sky, stokes, channels } = readAxes(hdu);
+  const coordinates = readWcs(hdu.header, sky);
   const wcs = new Wcs(coordinates);
   const beamDeg = headerBeam(hdu.header).majorDeg;
-  const raster = beamDeg ? withPaddingBlank(toRaster(hdu), coordinates, beamDeg) : toRaster(hdu);
+  const stored = toRaster(hdu, sky, stokes);
+  const raster = beamDeg ? withPaddingBlank(stored, coordinates, beamDeg) : stored;
   // In a cube, the first plane need not be the one that was searched, so its blanks say nothing.
-  const isCube = hdu.axes.slice(2).some((length) => length > 1);
+  const isCube = channels !== undefined;
   const shows = Array.from(truth.raDeg, (ra, row) => {
     const [x, y] = wcs.toPixel(ra, truth.decDeg[row]).map(Math.round);
     if (!(x >= 0 && x < raster.width && y >= 0 && y < raster.height)) return false;
@@ -64,7 +72,7 @@ function observe(path: string, truth: SourceList): Observation {
       isCube || withScratch(() => !Number.isNaN(readWindow(raster, { x0: x, y0: y, x1: x + 1, y1: y + 1 }).data[0]))
     );
   });
-  return { path, beamDeg, equinox: coordinates.galactic ? 2000 : statedEquinox(hdu.header), shows };
+  return { path: hdu.header.path, beamDeg, equinox: coordinates.galactic ? 2000 : statedEquinox(hdu.header), shows };
 }
 
 function recovery(

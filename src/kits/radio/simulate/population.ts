@@ -1,4 +1,4 @@
-import { type Covariance, fromAxes, type Gaussian } from '../../../numerics/geometry.js';
+import { addShapes, type Covariance, fromAxes, type Gaussian } from '../../../numerics/geometry.js';
 import { seededUniform, type Uniform } from '../../../numerics/random.js';
 import { FWHM_PER_SIGMA } from '../model/beam.js';
 import { RADIAN_DEG } from '../model/sphere.js';
@@ -73,5 +73,5 @@ function resolvedShape(beam: Covariance, sky: SkyParameters, uniform: Uniform): 
   const beamSigmaPx = Math.max(...sky.beam_px) / FWHM_PER_SIGMA;
   const majorPx = beamSigmaPx * uniform(1.5, 4);
   const own = shapeOf([majorPx, uniform(0.75 * beamSigmaPx, majorPx)], uniform(0, 180));
-  return { xx: beam.xx + own.xx, xy: beam.xy + own.xy, yy: beam.yy + own.yy };
+  return addShapes(beam, own);
 }

@@ -17,7 +17,7 @@ import {
   scaleAndShiftColumns,
   type Tap,
 } from '../../../numerics/plane.js';
-import { type Raster, writeWindow } from '../formats/fits-image.js';
+import { type Raster, writeWindow } from '../formats/raster.js';
 import type { SkyParameters } from '../parameters.js';
 import { backgroundAt, beamShape, rmsAt } from './population.js';
 

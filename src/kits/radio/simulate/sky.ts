@@ -5,12 +5,13 @@ import { runRound, tasksOf } from '../../../core/task.js';
 import { gaussianBox, growBox, tileBox } from '../../../numerics/geometry.js';
 import { GAUSSIAN_REACH_SIGMAS } from '../../../numerics/plane.js';
 import { seedWords } from '../../../numerics/random.js';
-import { createImage, rasterBox, windowBytes } from '../formats/fits-image.js';
+import { beamCards } from '../formats/fits-beam.js';
+import { createImage } from '../formats/fits-image.js';
 import { packRows, TableWriter, type TypedColumn } from '../formats/fits-table.js';
 import { frameCards, wcsCards } from '../formats/fits-wcs.js';
-import { beamCards } from '../formats/radio-image.js';
+import { rasterBox, windowBytes } from '../formats/raster.js';
 import { gaussianArea, toEllipse } from '../model/beam.js';
-import { Wcs, type WcsParameters } from '../model/wcs.js';
+import { centredWcs, Wcs } from '../model/wcs.js';
 import type { SkyParameters } from '../parameters.js';
 import { beamShape, populate, type TrueSource } from './population.js';
 import type * as render from './render.js';
@@ -40,16 +41,7 @@ const TRUTH_COLUMNS: TypedColumn[] = [
 
 export async function run(sky: SkyParameters, { folder, seed, executor }: Context): Promise<Products> {
   const [width, height] = sky.size;
-  const pixelDeg = sky.pixel_arcsec / 3600;
-  const coordinates: WcsParameters = {
-    galactic: false,
-    projection: 'SIN',
-    slant: [0, 0],
-    referencePx: [Math.floor(width / 2), Math.floor(height / 2)],
-    referenceDeg: sky.centre_deg,
-    degreesPerPixel: [-pixelDeg, 0, 0, pixelDeg],
-    lonPoleDeg: 180,
-  };
+  const coordinates = centredWcs({ width, height }, sky.centre_deg, sky.pixel_arcsec / 3600);
   const wcs = new Wcs(coordinates);
   if (Number.isNaN(wcs.toSky(-1, -1)[0]))
     throw new InputError('the field reaches beyond the horizon; reduce size or pixel_arcsec');

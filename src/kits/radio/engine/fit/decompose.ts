@@ -7,8 +7,9 @@ import {
   type Guess,
   highestResidual,
   type Samples,
-} from '../../../numerics/gaussian-fit.js';
-import { type Covariance, determinant, toAxes } from '../../../numerics/geometry.js';
+  spreadResidual,
+} from '../../../../numerics/gaussian-fit.js';
+import { type Covariance, determinant, toAxes } from '../../../../numerics/geometry.js';
 import { relativeErrors } from './uncertainty.js';
 
 const POINT: Covariance = { xx: 1, xy: 0, yy: 1 };
@@ -31,9 +32,12 @@ export interface Decomposition {
   components: Fitted[];
   /** Not significant once the others were fitted. */
   dropped: Fitted[];
+  /** Where one more component would have gone. */
+  unfitted: Guess[];
 }
 
 const MOST_EXTRA_COMPONENTS = 4;
+const LEAST_HALO_BEAMS = 10;
 const HOPELESS_SIGMAS = 1;
 /** A real beam is only Gaussian to a few percent, so a smaller residual beside a bright source is not another source. */
 const LEAST_RESIDUAL_SHARE = 0.05;
@@ -49,11 +53,12 @@ const WIDEST_PAIR = 2.2;
 export function decompose(problem: Problem, guesses: readonly Guess[]): Decomposition {
   const fit = (components: readonly Guess[]): Fit => fitGaussians(problem.samples, components, problem.limits);
   let best = fit(guesses);
-  for (let extra = 0; extra < MOST_EXTRA_COMPONENTS; extra++) {
-    const missing = highestResidual(problem.samples, problem.detectionSigma, LEAST_RESIDUAL_SHARE);
-    const trial = missing && fit([...best.components, { ...missing, shape: POINT, freeShape: true }]);
-    if (!trial || gain(best, trial, problem) < problem.detectionSigma ** 2 / 2) break;
-    best = trial;
+  let missing = missingComponent(problem);
+  for (let extra = 0; missing && extra < MOST_EXTRA_COMPONENTS; extra++) {
+    const trial = fit([...best.components, missing]);
+    const isBetter = gain(best, trial, problem) >= problem.detectionSigma ** 2 / 2;
+    if (isBetter) best = trial;
+    missing = isBetter ? missingComponent(problem) : undefined;
   }
 
   const dropped: Fitted[] = [];
@@ -67,7 +72,16 @@ export function decompose(problem: Problem, guesses: readonly Guess[]): Decompos
       other === index || other === index + 1 ? problem.detectionSigma : problem.islandSigma;
     if (trial.components.every((component, other) => significance(component, problem) >= needed(other))) best = trial;
   }
-  return { components: best.components, dropped };
+  return { components: best.components, dropped, unfitted: missing ? [missing] : [] };
+}
+
+/** What the last fit's residual asks for: a peak, or else a halo that is only significant as a whole. */
+function missingComponent({ samples, detectionSigma, pixelsPerBeam }: Problem): Guess | undefined {
+  const peak = highestResidual(samples, detectionSigma, LEAST_RESIDUAL_SHARE);
+  if (peak) return { amplitude: peak.amplitude, x: peak.x, y: peak.y, shape: POINT, freeShape: true };
+  if (samples.padded < LEAST_HALO_BEAMS * pixelsPerBeam) return undefined;
+  const { sigmas, ...halo } = spreadResidual(samples);
+  return sigmas > detectionSigma * Math.sqrt(pixelsPerBeam) ? { ...halo, freeShape: true } : undefined;
 }
 
 /**
@@ -81,7 +95,10 @@ function simplify(start: Fit, problem: Problem, dropped: Fitted[]): Fit {
     const weakest = components.reduce((a, b) => (significance(b, problem) < significance(a, problem) ? b : a));
     const doubtful = components.filter((component) => component.freeShape && !isResolved(component, problem));
     // While shapes are in doubt, errors are too wide to judge by. And a lone component was detected as an island.
-    const needed = doubtful.length > 0 || components.length === 1 ? HOPELESS_SIGMAS : problem.islandSigma;
+    const needed =
+      doubtful.length > 0 || components.length === 1
+        ? HOPELESS_SIGMAS
+        : (problem.islandSigma + problem.detectionSigma) / 2;
     let next: Guess[];
     if (significance(weakest, problem) < needed && (components.length > 1 || doubtful.length === 0)) {
       dropped.push(weakest);
@@ -125,7 +142,9 @@ export function crowding(component: Fitted, pixelsPerBeam: number, localRms = 1)
 
 function isResolved(component: Fitted, { pixelsPerBeam }: Problem): boolean {
   const { majorVariance, minorVariance } = toAxes(component.shape);
-  const errors = relativeErrors(component.amplitude / crowding(component, pixelsPerBeam).amplitude, [1, 1]);
+  // Were it a point, it would have to be brighter to stand out as much. Noise can widen a point twofold.
+  const asPoint = component.amplitude * Math.max(1, ((majorVariance * minorVariance) / 4) ** 0.25);
+  const errors = relativeErrors(asPoint / crowding(component, pixelsPerBeam).amplitude, [1, 1]);
   const larger = Math.log(majorVariance * minorVariance) / 2 / errors.area;
   const longer = Math.log(majorVariance / minorVariance) / 2 / errors.elongation;
   return larger > LARGER_SIGMAS || larger ** 2 + longer ** 2 > MISSHAPEN_CHI_SQUARED;

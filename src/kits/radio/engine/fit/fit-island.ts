@@ -1,11 +1,11 @@
-import type { Gaussian } from '../../../numerics/geometry.js';
-import { countAbove } from '../../../numerics/pixels.js';
-import { addGaussian, columnOf, type Plane, rowOf } from '../../../numerics/plane.js';
-import type { Basin } from '../../../numerics/watershed.js';
-import { fullWidths, gaussianArea } from '../model/beam.js';
-import { Group, type GroupFit } from './group.js';
+import { type Covariance, type Gaussian, scaleShape } from '../../../../numerics/geometry.js';
+import { countAbove } from '../../../../numerics/pixels.js';
+import { addGaussians, columnOf, type Plane, rowOf } from '../../../../numerics/plane.js';
+import type { Basin } from '../../../../numerics/watershed.js';
+import { fullWidths, gaussianArea } from '../../model/beam.js';
+import type { Survey } from '../survey.js';
+import { Group, type GroupFit, joinFits } from './group.js';
 import type { Patch } from './patch.js';
-import type { Survey } from './survey.js';
 
 /** With this limit, the work for an island grows only in step with its peaks. */
 const MOST_PEAKS_TOGETHER = 8;
@@ -14,45 +14,46 @@ const REFINING_SWEEPS = 3;
 /** Below this width a source lights one pixel, which cannot fix a position and a peak together. */
 const LEAST_FITTED_BEAM_PX = 1;
 
+export function isFittable(beam: Covariance): boolean {
+  return fullWidths(beam).minor >= LEAST_FITTED_BEAM_PX;
+}
+
 /** Fits the island's peaks, a few neighbours at a time, and leaves the residual in the patch. */
-export function fitIsland(patch: Patch, survey: Survey): GroupFit[] {
+export function fitIsland(patch: Patch, survey: Survey): GroupFit {
   const { excess } = patch;
-  const add = (gaussians: readonly Gaussian[], sign: number): void => {
-    for (const { amplitude, x, y, shape } of gaussians)
-      addGaussian(excess, { amplitude: sign * amplitude, x, y, shape });
-  };
   const subtracted = (fit: GroupFit): GroupFit => {
-    add(fit.components, -1);
+    addGaussians(excess, fit.components, -1);
     return fit;
   };
-  const parts = groupBasins(patch.basins, excess);
-  if (fullWidths(survey.beam).minor < LEAST_FITTED_BEAM_PX)
-    return parts.map((basins) => subtracted(peakPixels(basins, patch, survey)));
+  if (!isFittable(survey.beam)) return subtracted(peakPixels(patch, survey));
 
+  const parts = groupBasins(patch.basins, excess);
   const groups = parts.map((basins) => new Group(basins, patch, survey));
   const models = parts.map((basins) => basins.map((basin) => firstGuess(basin, patch, survey)));
-  if (groups.length === 1) return [subtracted(groups[0].solve(models[0]))];
+  if (groups.length === 1) return subtracted(groups[0].solve(models[0]));
 
   // Each group is fitted with the current models of all the others taken away.
-  for (const model of models) add(model, -1);
+  addGaussians(excess, models.flat(), -1);
   for (let sweep = 0; sweep < REFINING_SWEEPS; sweep++) {
     for (const [index, group] of groups.entries()) {
-      add(models[index], 1);
+      addGaussians(excess, models[index]);
       models[index] = group.refine(models[index]);
-      add(models[index], -1);
+      addGaussians(excess, models[index], -1);
     }
   }
-  return groups.map((group, index) => {
-    add(models[index], 1);
-    return subtracted(group.solve(models[index]));
-  });
+  return joinFits(
+    groups.map((group, index) => {
+      addGaussians(excess, models[index]);
+      return subtracted(group.solve(models[index]));
+    }),
+  );
 }
 
 function firstGuess({ peak, pixels }: Basin, { relief }: Patch, { beam }: Survey): Gaussian {
   const amplitude = relief.data[peak];
   // A Gaussian is above half its peak over ln 2 of its area.
   const beams = Math.max(1, countAbove(pixels, relief, amplitude / 2) / (Math.LN2 * gaussianArea(beam)));
-  const shape = { xx: beams * beam.xx, xy: beams * beam.xy, yy: beams * beam.yy };
+  const shape = scaleShape(beam, beams);
   return { amplitude, x: columnOf(relief, peak), y: rowOf(relief, peak), shape };
 }
 
@@ -70,8 +71,8 @@ function groupBasins(basins: Basin[], plane: Plane): Basin[][] {
   );
 }
 
-function peakPixels(group: readonly Basin[], { relief, rms }: Patch, { beam }: Survey): GroupFit {
-  const components = group.map(({ peak }) => {
+function peakPixels({ basins, relief, rms }: Patch, { beam }: Survey): GroupFit {
+  const components = basins.map(({ peak }) => {
     const place = { x: columnOf(relief, peak), y: rowOf(relief, peak) };
     return {
       ...place,
@@ -82,5 +83,5 @@ function peakPixels(group: readonly Basin[], { relief, rms }: Patch, { beam }: S
       crowding: { amplitude: 1, position: 1 },
     };
   });
-  return { components, rejected: [] };
+  return { components, remarks: [] };
 }

@@ -1,4 +1,4 @@
-import { type FitLimits, fitGaussians, type Guess, gatherSamples } from '../../../numerics/gaussian-fit.js';
+import { type FitLimits, fitGaussians, type Guess, gatherSamples } from '../../../../numerics/gaussian-fit.js';
 import {
   applyMatrix,
   type Covariance,
@@ -8,15 +8,15 @@ import {
   type Matrix,
   transform,
   whitening,
-} from '../../../numerics/geometry.js';
-import { type Ints, withScratch } from '../../../numerics/memory.js';
-import { joinPixels } from '../../../numerics/pixels.js';
-import { columnOf, nearestValue, type Plane, rowOf } from '../../../numerics/plane.js';
-import type { Basin } from '../../../numerics/watershed.js';
-import { fullWidths, gaussianArea } from '../model/beam.js';
+} from '../../../../numerics/geometry.js';
+import { type Ints, withScratch } from '../../../../numerics/memory.js';
+import { joinPixels } from '../../../../numerics/pixels.js';
+import { columnOf, nearestValue, type Plane, rowOf } from '../../../../numerics/plane.js';
+import type { Basin } from '../../../../numerics/watershed.js';
+import { fullWidths, gaussianArea } from '../../model/beam.js';
+import type { Survey } from '../survey.js';
 import { type Crowding, crowding, decompose, type Problem } from './decompose.js';
 import type { Patch } from './patch.js';
-import type { Survey } from './survey.js';
 
 /** A Gaussian in pixels and Jy/beam. */
 export interface Component extends Gaussian {
@@ -25,7 +25,9 @@ export interface Component extends Gaussian {
   crowding: Crowding;
 }
 
-export interface Rejection {
+/** A fit that was thrown away, or one that the limits on work left undone. */
+export interface Remark {
+  outcome: 'rejected' | 'deferred';
   x: number;
   y: number;
   reason: string;
@@ -33,7 +35,11 @@ export interface Rejection {
 
 export interface GroupFit {
   components: Component[];
-  rejected: Rejection[];
+  remarks: Remark[];
+}
+
+export function joinFits(fits: readonly GroupFit[]): GroupFit {
+  return { components: fits.flatMap(({ components }) => components), remarks: fits.flatMap(({ remarks }) => remarks) };
 }
 
 const MOST_SAMPLES = 4096;
@@ -75,7 +81,7 @@ export class Group {
   /** Chooses the components that the data support, starting from these. */
   solve(gaussians: readonly Gaussian[]): GroupFit {
     const { beam } = this.#survey;
-    const { components, dropped } = withScratch(() => decompose(this.#problem(), this.#toGuesses(gaussians)));
+    const { components, dropped, unfitted } = withScratch(() => decompose(this.#problem(), this.#toGuesses(gaussians)));
     return {
       components: components.map((fitted) => {
         const { amplitude, x, y, shape } = this.#toPatch(fitted);
@@ -91,11 +97,18 @@ export class Group {
           crowding: crowding(fitted, gaussianArea(beam), rms / this.#sigma),
         };
       }),
-      rejected: dropped.map((fitted) => {
-        const { x, y } = this.#toPatch(fitted);
-        return { x, y, reason: 'its fitted peak is not significant' };
-      }),
+      remarks: [
+        ...dropped.map((fitted) => this.#remark('rejected', fitted, 'its fitted peak is not significant')),
+        ...unfitted.map((guess) =>
+          this.#remark('deferred', guess, 'emission is left here, but its peaks have all the Gaussians allowed'),
+        ),
+      ],
     };
+  }
+
+  #remark(outcome: Remark['outcome'], gaussian: Gaussian, reason: string): Remark {
+    const { x, y } = this.#toPatch(gaussian);
+    return { outcome, x, y, reason };
   }
 
   #problem(): Problem {

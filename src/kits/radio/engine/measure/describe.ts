@@ -1,10 +1,17 @@
 // Turns a component into catalogue values. Each list follows the order of `columns.ts`.
-import { type Covariance, fromAxes, quadraticForm, toAxes, transform } from '../../../numerics/geometry.js';
-import { type Beam, gaussianArea, toEllipse } from '../model/beam.js';
-import { RADIAN_DEG } from '../model/sphere.js';
-import type { Wcs } from '../model/wcs.js';
-import type { Component } from './group.js';
-import { relativeErrors } from './uncertainty.js';
+import {
+  addShapes,
+  type Covariance,
+  fromAxes,
+  quadraticForm,
+  toAxes,
+  transform,
+} from '../../../../numerics/geometry.js';
+import { type Beam, gaussianArea, toEllipse } from '../../model/beam.js';
+import { RADIAN_DEG } from '../../model/sphere.js';
+import type { Wcs } from '../../model/wcs.js';
+import type { Component } from '../fit/group.js';
+import { relativeErrors } from '../fit/uncertainty.js';
 
 export interface Description {
   /** RA and DEC, each followed by its error as an angle on the sky. */
@@ -51,7 +58,7 @@ export function describe(component: Component, beam: Covariance, wcs: Wcs): Desc
   ];
   const bothPlanes = (of: Covariance): number[] =>
     withErrors(toEllipse(of, scale)).concat(withErrors(toEllipse(of, wcs.referenceScale)));
-  const deconvolved = resolved ? { xx: shape.xx - beam.xx, xy: shape.xy - beam.xy, yy: shape.yy - beam.yy } : NO_SIZE;
+  const deconvolved = resolved ? addShapes(shape, beam, -1) : NO_SIZE;
   return {
     position: [raDeg, Math.sqrt(onSky.xx), decDeg, Math.sqrt(onSky.yy)],
     totalFlux: [totalJy, totalJy * crowding.amplitude * (resolved ? errors.flux : errors.fixedAmplitude)],

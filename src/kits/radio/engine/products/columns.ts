@@ -1,11 +1,11 @@
 // PyBDSF's column names, order and units, so that its users' scripts read these tables unchanged.
-import type { TypedColumn } from '../formats/fits-table.js';
+import type { TypedColumn } from '../../formats/fits-table.js';
 
-function plain(unit: string, ...names: string[]): TypedColumn[] {
+function plain(unit: string | undefined, ...names: string[]): TypedColumn[] {
   return names.map((name) => ({ name, unit, format: 'D' }));
 }
 
-function withErrors(unit: string, ...names: string[]): TypedColumn[] {
+function withErrors(unit: string | undefined, ...names: string[]): TypedColumn[] {
   return names.flatMap((name) => plain(unit, name, `E_${name}`));
 }
 
@@ -47,3 +47,20 @@ export const GAUSSIAN_COLUMNS = [
   ...plain('Jy/beam', 'Wave_Isl_rms', 'Wave_Isl_mean'),
   CODE,
 ];
+
+export const FORCED_COLUMNS = [
+  ...ids('Position_id'),
+  ...plain('deg', 'RA', 'DEC'),
+  ...plain('pix', 'Xposn', 'Yposn'),
+  ...withErrors('Jy/beam', 'Peak_flux'),
+  ...plain('Jy/beam', 'Local_rms'),
+];
+
+/** What a cube adds to each source or position. Its channels count from 1 here. */
+export function spectralColumns(channelCount: number): TypedColumn[] {
+  const channels = Array.from({ length: channelCount }, (_, index) => [
+    ...withErrors('Jy', `Total_flux_ch${index + 1}`),
+    ...plain('Hz', `Freq_ch${index + 1}`),
+  ]);
+  return channelCount > 0 ? [...withErrors(undefined, 'Spec_Indx'), ...channels.flat()] : [];
+}

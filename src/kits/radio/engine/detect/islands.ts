@@ -1,0 +1,59 @@
+import { runRound } from '../../../../core/task.js';
+import type { Box } from '../../../../numerics/geometry.js';
+import { cellsCovering } from '../../../../numerics/mesh.js';
+import { mergeRuns, type Region, type Runs, runsInRows, seededRegions } from '../../../../numerics/regions.js';
+import { rasterBox } from '../../formats/raster.js';
+import { detectBytes } from '../budget.js';
+import { type NoiseMap, noiseAround } from '../noise/noise-map.js';
+import { type Rounds, task } from '../rounds.js';
+import { pixelTiles, type Survey } from '../survey.js';
+
+export interface Islands {
+  /** In the order of their ids. */
+  regions: Region[];
+  /** All their runs, by rising row. */
+  runs: Runs;
+  /** Tiles in which the image has blanks. */
+  blankTiles: Box[];
+}
+
+/** Islands are numbered upwards through columns this wide, so that consecutive ones lie close together. */
+const COLUMN_PX = 4096;
+
+/** Joins the runs of all tiles, so an island of any size is whole. */
+export async function findIslands(survey: Survey, noise: NoiseMap, diffuse: Runs, rounds: Rounds): Promise<Islands> {
+  const [image, tiles] = [rasterBox(survey.raster), pixelTiles(survey, rounds.tileSize)];
+  const detections = await runRound(
+    rounds.executor,
+    tiles.map((tile) => {
+      const nearby = runsInRows(diffuse, cellsCovering(tile, survey.latticePx));
+      return task(
+        'detectTile',
+        { survey, tile, noise: noiseAround(noise, tile), diffuse: nearby },
+        detectBytes(survey, tile),
+      );
+    }),
+  );
+  const found = seededRegions(
+    mergeRuns(
+      detections.map(({ runs }) => runs),
+      image,
+    ),
+    survey.leastIslandPixels,
+  );
+  const columnPx = Math.ceil(image.x1 / Math.ceil(image.x1 / COLUMN_PX));
+  const columns: Region[][] = [];
+  for (const region of found) {
+    const column = Math.floor(region.box.x0 / columnPx);
+    columns[column] ??= [];
+    columns[column].push(region);
+  }
+  return {
+    regions: columns.flat(),
+    runs: mergeRuns(
+      found.map(({ runs }) => runs),
+      image,
+    ),
+    blankTiles: tiles.filter((_, index) => detections[index].hasBlanks),
+  };
+}

@@ -1,0 +1,36 @@
+import { type Box, growBox } from '../../../../numerics/geometry.js';
+import type { Ints } from '../../../../numerics/memory.js';
+import { listPixels } from '../../../../numerics/pixels.js';
+import type { Region } from '../../../../numerics/regions.js';
+import { type Basin, watershed } from '../../../../numerics/watershed.js';
+import type { Planes, Scene } from '../scene.js';
+import type { Survey } from '../survey.js';
+
+/** A private copy of the scene around one island. Its components are subtracted from the excess as they are fitted. */
+export interface Patch extends Planes {
+  islandPixels: Ints;
+  /** Each peak's share of the island, and of the margin around it. */
+  basins: Basin[];
+}
+
+/** Noise on a broad source seldom raises a bump this far above its saddle. */
+const PROMINENCE_SIGMAS = 3;
+
+/** With one pixel more than the margin, so that every pixel in use has neighbours. */
+export function patchBox(islandBox: Box, { marginPx }: Survey): Box {
+  return growBox(islandBox, marginPx + 1);
+}
+
+/** `reliefNoise` is the noise of the relief over that of the excess. */
+export function cutPatch(scene: Scene, island: Region, survey: Survey, reliefNoise = 1): Patch {
+  const { excess, relief, rms, background } = scene(patchBox(island.box, survey));
+  const islandPixels = listPixels(island, excess);
+  const basins = watershed(relief, rms, islandPixels, {
+    leastPeak: reliefNoise * survey.detectionSigma,
+    prominence: reliefNoise * PROMINENCE_SIGMAS,
+    marginPx: survey.marginPx,
+    // So the margin stops at other islands.
+    marginCeiling: survey.islandSigma,
+  });
+  return { excess, relief, rms, background, islandPixels, basins };
+}

@@ -1,0 +1,95 @@
+// Opens and checks everything that the user gave, so that a mistake is refused before any work is done.
+import { type Paths, singlePath } from '../../../core/artifact.js';
+import { InputError } from '../../../core/errors.js';
+import { readAxes } from '../formats/fits-axes.js';
+import { type ImageHdu, toRaster } from '../formats/fits-image.js';
+import { equinoxOf, hasSkyAxes, readWcs } from '../formats/fits-wcs.js';
+import { inJanskys, openRadioImage, type RadioImage } from '../formats/radio-image.js';
+import type { Raster } from '../formats/raster.js';
+import { readSourceList, type SourceList } from '../formats/source-list.js';
+import type { FindPlainImage } from '../formats/unpack.js';
+import { Wcs, type WcsParameters } from '../model/wcs.js';
+import type { FindParameters } from '../parameters.js';
+import { regionFrame } from './products/regions.js';
+
+export interface Inputs {
+  image: RadioImage;
+  flatImage?: RadioImage;
+  rmsMap?: Raster;
+  positions?: SourceList;
+}
+
+const GRID_TOLERANCE_PX = 0.5;
+
+export async function openInputs(
+  paths: Record<string, Paths>,
+  parameters: FindParameters,
+  findPlainImage: FindPlainImage,
+): Promise<Inputs> {
+  const open = (role: string): Promise<ImageHdu> => findPlainImage(singlePath(paths, role));
+  const image = openRadioImage(await open('image'), parameters);
+  refuseFrame(image, parameters);
+  if (paths['rms-map'] && parameters.noise_jy) throw new InputError('give either --rms-map or --noise-jy, not both');
+  if (image.channels.length > 1 && parameters.noise_jy)
+    throw new InputError(
+      `${image.name}: one noise level cannot serve a cube and its mean; choose a plane with --channel`,
+    );
+  const flatImage = paths['flat-image'] ? openRadioImage(await open('flat-image'), parameters) : undefined;
+  if (flatImage && flatImage.channels.length > 1)
+    throw new InputError(`${flatImage.name}: a flat-noise image must be one plane; choose one with --channel`);
+  return {
+    image,
+    flatImage,
+    rmsMap: paths['rms-map'] ? openRmsMap(await open('rms-map'), image) : undefined,
+    positions: paths.positions ? readPositions(singlePath(paths, 'positions'), image.wcs) : undefined,
+  };
+}
+
+/** These formats cannot state any other frame, so the positions would be read wrongly. */
+function refuseFrame({ name, wcs }: RadioImage, { export: formats }: FindParameters): void {
+  const format = formats.find((each) =>
+    each === 'sky-model' ? equinoxOf(wcs) !== 2000 : each === 'ds9' && !regionFrame(wcs),
+  );
+  if (format) {
+    throw new InputError(
+      `${name}: --export ${format} cannot hold its ${wcs.frame} positions of equinox ${equinoxOf(wcs)}; regrid the image to J2000`,
+    );
+  }
+}
+
+function readPositions(path: string, wcs: WcsParameters): SourceList {
+  const positions = readSourceList(path, { positionsOnly: true });
+  if (positions.equinox && positions.equinox !== equinoxOf(wcs))
+    throw new InputError(
+      `${path} has the equinox ${positions.equinox}, but the image has ${equinoxOf(wcs)}; convert the positions`,
+    );
+  return positions;
+}
+
+/** A map without a unit of its own has the image's. One without sky axes is taken to be on the image's grid. */
+function openRmsMap(hdu: ImageHdu, image: RadioImage): Raster {
+  const { header } = hdu;
+  const { sky, stokes, channels } = readAxes(hdu);
+  const raster = inJanskys(toRaster(hdu, sky, stokes), header.text('BUNIT') || image.unit, header);
+  const { width, height } = image;
+  if (channels || raster.width !== width || raster.height !== height)
+    throw header.refuse(`an RMS map must be one plane of ${width} by ${height} pixels, as the image is; regrid it`);
+  if (hasSkyAxes(header, sky) && !isSameGrid(readWcs(header, sky), image))
+    throw header.refuse("its pixels are not at the image's places on the sky; regrid it");
+  return raster;
+}
+
+function isSameGrid(parameters: WcsParameters, { wcs, width, height }: RadioImage): boolean {
+  const [own, image] = [new Wcs(parameters), new Wcs(wcs)];
+  return [
+    [0.5, 0.5],
+    [0.25, 0.5],
+    [0.5, 0.25],
+  ].every(([across, up]) => {
+    const [x, y] = own.toPixel(...image.toSky(across * width, up * height));
+    return (
+      !image.isOnSky(across * width, up * height) ||
+      Math.hypot(x - across * width, y - up * height) <= GRID_TOLERANCE_PX
+    );
+  });
+}

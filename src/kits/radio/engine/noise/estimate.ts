@@ -1,0 +1,83 @@
+import { medianFilterMesh, poolAcrossHoles, poolMesh } from '../../../../numerics/filters.js';
+import { growBox } from '../../../../numerics/geometry.js';
+import { cellsCovering, createMesh, cropMesh, type Mesh } from '../../../../numerics/mesh.js';
+import { untruncate } from '../../../../numerics/normal.js';
+import { rasterBox } from '../../formats/raster.js';
+import { gaussianArea } from '../../model/beam.js';
+import { noiseBytes } from '../budget.js';
+import { gatherMeshes, type Rounds, task } from '../rounds.js';
+import { latticeTiles, type Survey } from '../survey.js';
+import { CELL_SUMS, type CellSums, CLIP_SIGMAS, cellSamples } from './tasks.js';
+import { withoutWideEmission } from './wide-emission.js';
+
+export interface EstimatedNoise {
+  background: Mesh;
+  rms: Mesh;
+}
+
+/** A window about 23 beams wide, which measures the RMS to about 3%. */
+const WIDE_RADIUS = 3;
+/** A window with fewer usable samples than this many cells hold borrows from a wider one. */
+const LEAST_CELLS = 4;
+const NARROW_RADIUS = 1;
+/** The narrow window scatters by 7%. It takes over between these multiples of the wide one, from 3.5 such errors up. */
+const LOCAL_EXCESS = { from: 1.25, to: 1.5 };
+/** With fewer beams than this, one source is most of the image and the noise cannot be told from it. */
+export const LEAST_IMAGE_BEAMS = 10;
+
+export function hasRoomForNoise({ raster: { width, height }, beam, latticePx }: Survey): boolean {
+  return width * height >= LEAST_IMAGE_BEAMS * gaussianArea(beam) && Math.min(width, height) >= latticePx;
+}
+
+/** Two rounds: a robust first estimate finds the sources, and the second measures the noise between them. */
+export async function estimateNoise(survey: Survey, { executor, tileSize }: Rounds): Promise<EstimatedNoise> {
+  const { cellPx, raster } = survey;
+  const [tiles, side] = [latticeTiles(survey, tileSize), cellSamples(survey)];
+  const filledWith = (value: number) => (): Mesh => createMesh(cellPx, cellsCovering(rasterBox(raster), cellPx), value);
+
+  const surveys = tiles.map((tile) => task('surveyTile', { survey, tile }, noiseBytes(survey, tile)));
+  const clear = withoutWideEmission(
+    await gatherMeshes(executor, surveys, ['mean', 'deviation'], filledWith(Number.NaN)),
+  );
+  const [mean, deviation] = [clear.mean, clear.deviation].map((mesh) => medianFilterMesh(mesh, WIDE_RADIUS));
+
+  const summings = tiles.map((tile) => {
+    const cells = cellsCovering(tile, side);
+    const first = { mean: cropMesh(mean, growBox(cells, 1)), deviation: cropMesh(deviation, growBox(cells, 1)) };
+    return task('sumTile', { survey, tile, first, clear: cropMesh(clear.mean, cells) }, noiseBytes(survey, tile));
+  });
+  const sums = await gatherMeshes(executor, summings, CELL_SUMS, filledWith(0));
+  const noise = poolWindows(sums, LEAST_CELLS * side * side);
+  raiseNearArtefacts(noise.rms, sums, (side * side) / 2);
+  return noise;
+}
+
+function poolWindows({ count, sum, squares, centres, limits }: CellSums, leastSamples: number): EstimatedNoise {
+  const pooled = poolAcrossHoles([count, sum, squares, centres, limits], WIDE_RADIUS, leastSamples);
+  const [samples, offsets, rms, background, clips] = pooled.map(({ values }) => values);
+  for (let cell = 0; cell < rms.length; cell++) {
+    const share = 1 / samples[cell];
+    const offset = offsets[cell] * share;
+    const variance = rms[cell] * share - offset * offset;
+    background[cell] = background[cell] * share + offset;
+    // A window whose samples are all equal still has the first estimate, which set its clip.
+    rms[cell] =
+      variance > 0 ? untruncate(Math.sqrt(variance), clips[cell] * share) : (clips[cell] * share) / CLIP_SIGMAS;
+  }
+  return { background: { ...count, values: background }, rms: { ...count, values: rms } };
+}
+
+/**
+ * Sidelobes and ripples around a bright source are clipped away as if they were sources, and would then be found as
+ * such. Unlike sources they also go negative, so the samples below the background show where the noise is really higher.
+ */
+function raiseNearArtefacts({ values: rms }: Mesh, { countBelow, squaresBelow }: CellSums, leastSamples: number): void {
+  const samples = poolMesh(countBelow, NARROW_RADIUS).values;
+  const squares = poolMesh(squaresBelow, NARROW_RADIUS).values;
+  for (let cell = 0; cell < rms.length; cell++) {
+    if (samples[cell] < leastSamples) continue;
+    const local = Math.sqrt(squares[cell] / samples[cell]);
+    const share = (local / rms[cell] - LOCAL_EXCESS.from) / (LOCAL_EXCESS.to - LOCAL_EXCESS.from);
+    if (share > 0) rms[cell] += Math.min(share, 1) * (local - rms[cell]);
+  }
+}

@@ -1,0 +1,55 @@
+// The text that LOFAR's makesourcedb, DP3 and LSMTool read: a patch for each source, and a row for each Gaussian.
+import type { Column } from '../../formats/fits-table.js';
+import { namedRows, startText } from '../../formats/text-tables.js';
+import type { CatalogueSink } from './catalogues.js';
+import { GAUSSIAN_COLUMNS } from './columns.js';
+
+const TICKS_PER_SECOND = 1e6;
+
+/** Rounded as a whole, so that the seconds never read 60. */
+function sexagesimal(value: number, separator: string): string {
+  const ticks = Math.round(Math.abs(value) * 3600 * TICKS_PER_SECOND);
+  const seconds = Math.floor(ticks / TICKS_PER_SECOND);
+  const fields = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60];
+  const fraction = String(ticks % TICKS_PER_SECOND).padStart(6, '0');
+  return `${value < 0 ? '-' : ''}${fields.map((field) => String(field).padStart(2, '0')).join(separator)}.${fraction}`;
+}
+
+function position(value: (name: string) => number): string[] {
+  return [sexagesimal(value('RA') / 15, ':'), sexagesimal(value('DEC'), '.')];
+}
+
+/** Without a frequency there is no spectrum. With one, a source that has no measured index is flat. */
+export function skyModel(
+  path: string,
+  sourceColumns: readonly Column[],
+  frequencyHz: number | undefined,
+): CatalogueSink {
+  const spectrum = frequencyHz ? `, ReferenceFrequency='${frequencyHz}', SpectralIndex='[]'` : '';
+  const write = startText(path, [
+    `FORMAT = Name, Type, Patch, Ra, Dec, I, MajorAxis, MinorAxis, Orientation${spectrum}`,
+  ]);
+  return {
+    append(sourceRows, gaussianRows) {
+      const sources = new Map(namedRows(sourceRows, sourceColumns).map((value) => [value('Source_id'), value]));
+      write([...sources].map(([id, value]) => [' ', ' ', `source_${id}`, ...position(value)].join(', ')));
+      write(
+        namedRows(gaussianRows, GAUSSIAN_COLUMNS).map((value) => {
+          const index = sources.get(value('Source_id'))?.('Spec_Indx');
+          return [
+            `gaussian_${value('Gaus_id')}`,
+            value('DC_Maj') > 0 ? 'GAUSSIAN' : 'POINT',
+            `source_${value('Source_id')}`,
+            ...position(value),
+            value('Total_flux'),
+            3600 * value('DC_Maj'),
+            3600 * value('DC_Min'),
+            value('DC_PA'),
+            ...(frequencyHz ? [frequencyHz, `[${index || 0}]`] : []),
+          ].join(', ');
+        }),
+      );
+    },
+    finish() {},
+  };
+}
