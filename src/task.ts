@@ -1,5 +1,6 @@
 // The one entry for worker threads, and for the child process of a stage.
 import { parentPort } from 'node:worker_threads';
+import { compileSparingly } from './execute/compiler.js';
 import { serveTasks } from './execute/threads.js';
 import { kits } from './kits.js';
 
@@ -7,5 +8,6 @@ if (parentPort) {
   serveTasks(kits, parentPort);
 } else {
   const { serveStage } = await import('./execute/child-stage.js');
+  compileSparingly();
   await serveStage(kits, process.argv[2]);
 }

@@ -4,6 +4,7 @@ import { listPaths } from '../core/artifact.js';
 import type { Component } from '../core/component.js';
 import { formatValue } from '../core/gate.js';
 import type { Kit } from '../core/registry.js';
+import { compileSparingly } from '../execute/compiler.js';
 import { type CallResult, callComponent } from '../execute/in-process.js';
 import { shortPath } from '../io/files.js';
 import { formatColumns } from '../report/columns.js';
@@ -49,6 +50,7 @@ function addCommand(group: Command, component: Component, kits: readonly Kit[]):
       );
     const positional = (roles: readonly string[], first: number): Record<string, string> =>
       Object.fromEntries(roles.map((role, index) => [role, command.args[first + index]]));
+    compileSparingly();
     const result = await callComponent(kits, component, {
       parameters: given(parameters),
       inputs: { ...positional(reads, 0), ...given<string>(optionalInputs) },

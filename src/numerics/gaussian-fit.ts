@@ -1,5 +1,5 @@
 import { type Box, type Gaussian, invert, type Matrix } from './geometry.js';
-import { allocate, type Floats, floats, type Ints, kernels, withScratch } from './memory.js';
+import { allocate, type Floats, fillBytes, floats, type Ints, kernels, withScratch } from './memory.js';
 import type { Plane } from './plane.js';
 
 /** Weighted samples of a surface, laid out for the kernel. */
@@ -27,7 +27,7 @@ export function gatherSamples(
   spacings: readonly number[] = [],
 ): Samples {
   const padded = Math.ceil(pixels.length / 4) * 4;
-  const rows = floats(5 * padded + 4).fill(0);
+  const rows = fillBytes(floats(5 * padded + 4), 0);
   const last = 5 * padded;
   kernels.gatherSamples(
     values.data.byteOffset,

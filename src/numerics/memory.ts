@@ -19,7 +19,9 @@ type KernelName =
   | 'dividePlane'
   | 'dropSeedless'
   | 'encodeBigEndian'
+  | 'fillBytes'
   | 'fillDithers'
+  | 'fillFloats'
   | 'fillNormal'
   | 'findRuns'
   | 'fitGaussians'
@@ -32,6 +34,7 @@ type KernelName =
   | 'highestResidual'
   | 'interpolateCells'
   | 'labelRuns'
+  | 'labelSolePeak'
   | 'listPixels'
   | 'meanMoment'
   | 'medianAlong'
@@ -105,6 +108,12 @@ export function ints(length: number): Ints {
 
 export function bytes(length: number): Bytes {
   return allocate(Uint8Array<SharedArrayBuffer>, length);
+}
+
+/** Sets every byte. An array's own `fill` is many times slower, because this memory is shared. */
+export function fillBytes<Array extends Floats | Ints | Bytes>(array: Array, byte: number): Array {
+  kernels.fillBytes(array.byteOffset, array.byteLength, byte);
+  return array;
 }
 
 export function copyOfFloats(values: ArrayLike<number>): Floats {

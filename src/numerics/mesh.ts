@@ -38,6 +38,11 @@ export function pasteMesh(target: Mesh, source: Mesh): Mesh {
   return target;
 }
 
+export function fillCells(mesh: Mesh, cells: Box, value: number): void {
+  const { x0, y0, x1, y1 } = intersectBoxes(mesh.cells, cells);
+  for (let y = y0; y < y1; y++) mesh.values.fill(value, rowStart(mesh, x0, y), rowStart(mesh, x1, y));
+}
+
 /** Cells outside the mesh are NaN. */
 export function cropMesh(mesh: Mesh, cells: Box): Mesh {
   return pasteMesh(createMesh(mesh.side, cells), mesh);
@@ -96,7 +101,7 @@ export function interpolator({ side, cells, values }: Mesh, step = 1): (box: Box
 
 /** Of the cells that are not NaN; of an even spread of them when there are very many. */
 export function meshMedian({ values }: Mesh): number {
-  const spacing = 1 + 2 * Math.floor(values.length / (1 << 15));
+  const spacing = 1 + 2 * Math.floor(values.length / (1 << 13));
   const sample = new Float32Array(Math.ceil(values.length / spacing));
   let count = 0;
   for (let cell = 0; cell < values.length; cell += spacing)

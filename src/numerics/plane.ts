@@ -16,7 +16,8 @@ export function createPlane(box: Box, fill?: number): Plane {
   const height = box.y1 - box.y0;
   const stride = Math.ceil(width / 4) * 4;
   const data = floats(stride * height);
-  return { box, width, height, stride, data: fill === undefined ? data : data.fill(fill) };
+  if (fill !== undefined) kernels.fillFloats(data.byteOffset, data.length, fill);
+  return { box, width, height, stride, data };
 }
 
 export function indexOf({ box, stride }: Plane, x: number, y: number): number {

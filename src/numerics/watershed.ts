@@ -1,4 +1,4 @@
-import { allocate, type Ints, ints, kernels } from './memory.js';
+import { allocate, fillBytes, type Ints, ints, kernels } from './memory.js';
 import type { Plane } from './plane.js';
 
 export interface Basin {
@@ -23,11 +23,45 @@ export interface BasinRules {
 export function watershed(values: Plane, sigmas: Plane, pixels: Ints, rules: BasinRules): Basin[] {
   const { stride, data } = values;
   const count = pixels.length;
+  // Every byte at 255 makes a label of -1.
+  const labels = fillBytes(ints(data.length), 255).byteOffset;
+  const solePeak = kernels.labelSolePeak(
+    data.byteOffset,
+    sigmas.data.byteOffset,
+    stride,
+    pixels.byteOffset,
+    count,
+    rules.leastPeak,
+    labels,
+  );
+  const peaks = solePeak < 0 ? flood(values, sigmas, pixels, rules, labels) : [solePeak];
+  const grown = ints(data.length);
+  grown.set(pixels);
+  const grownCount = kernels.spreadLabels(
+    data.byteOffset,
+    sigmas.data.byteOffset,
+    stride,
+    rules.marginCeiling,
+    rules.marginPx,
+    labels,
+    grown.byteOffset,
+    count,
+  );
+
+  if (peaks.length === 1) return [{ peak: peaks[0], pixels: grown.subarray(0, grownCount) }];
+
+  const sorted = ints(grownCount);
+  const ends = ints(peaks.length).fill(0);
+  kernels.sortByLabel(labels, peaks.length, grown.byteOffset, grownCount, sorted.byteOffset, ends.byteOffset);
+  return peaks.map((peak, basin) => ({ peak, pixels: sorted.subarray(basin && ends[basin - 1], ends[basin]) }));
+}
+
+/** Labels the pixels, and gives each label's peak. */
+function flood({ data, stride }: Plane, sigmas: Plane, pixels: Ints, rules: BasinRules, labels: number): number[] {
+  const count = pixels.length;
   const keys = allocate(BigUint64Array, count);
   kernels.floodingKeys(data.byteOffset, pixels.byteOffset, count, keys.byteOffset);
   keys.sort();
-
-  const labels = ints(data.length).fill(-1).byteOffset;
   const peaks = ints(3 * count);
   const peakCount = kernels.flood(
     data.byteOffset,
@@ -42,24 +76,5 @@ export function watershed(values: Plane, sigmas: Plane, pixels: Ints, rules: Bas
     peaks.byteOffset + 4 * count,
     peaks.byteOffset + 8 * count,
   );
-  const grown = ints(data.length);
-  grown.set(pixels);
-  const grownCount = kernels.spreadLabels(
-    data.byteOffset,
-    sigmas.data.byteOffset,
-    stride,
-    rules.marginCeiling,
-    rules.marginPx,
-    labels,
-    grown.byteOffset,
-    count,
-  );
-
-  const sorted = ints(grownCount);
-  const ends = ints(peakCount).fill(0);
-  kernels.sortByLabel(labels, peakCount, grown.byteOffset, grownCount, sorted.byteOffset, ends.byteOffset);
-  const basins: Basin[] = [];
-  for (let basin = 0; basin < peakCount; basin++)
-    basins.push({ peak: peaks[basin], pixels: sorted.subarray(basin && ends[basin - 1], ends[basin]) });
-  return basins;
+  return Array.from(peaks.subarray(0, peakCount));
 }

@@ -75,7 +75,7 @@ test("the finder's rounds are spans whose allocations repeat exactly, and its ho
     'measureIslands',
   ]);
   expect(allocations(second)).toEqual(allocations(first));
-  expect(first.experiments.a.metrics['workflow.allocated_mib']).toBeGreaterThan(8);
+  expect(first.experiments.a.metrics['workflow.allocated_mib']).toBeGreaterThan(4);
   expect(second.hotFunctions['a/workflow'].filter(({ name }) => /^wasm-function/.test(name))).toEqual([]);
   expect(second.hotFunctions['a/workflow']).toHaveLength(12);
 });

@@ -13,6 +13,34 @@ function neighbour(pixel: i32, stride: i32, number: i32): i32 {
   return pixel + (row - 1) * stride + number - 3 * row - 1;
 }
 
+/**
+ * Most islands have one summit that is `leastPeak` sigmas high, and need no flood. If so, this labels every pixel 0 and
+ * returns the highest. Otherwise it returns -1.
+ */
+export function labelSolePeak(
+  values: usize,
+  sigmas: usize,
+  stride: i32,
+  pixels: usize,
+  count: i32,
+  leastPeak: f32,
+  labels: usize,
+): i32 {
+  let highest = intAt(pixels, 0);
+  for (let index = 1; index < count; index++)
+    if (valueAt(values, intAt(pixels, index)) > valueAt(values, highest)) highest = intAt(pixels, index);
+  for (let index = 0; index < count; index++) {
+    const pixel = intAt(pixels, index);
+    const value = valueAt(values, pixel);
+    let isRival = pixel !== highest && value >= leastPeak * valueAt(sigmas, pixel);
+    for (let number = 0; isRival && number < 9; number++)
+      isRival = !(valueAt(values, neighbour(pixel, stride, number)) > value);
+    if (isRival) return -1;
+  }
+  for (let index = 0; index < count; index++) setInt(labels, intAt(pixels, index), 0);
+  return highest;
+}
+
 /** Writes 64-bit keys whose ascending order is that of falling value, and then of rising pixel. */
 export function floodingKeys(values: usize, pixels: usize, count: i32, keys: usize): void {
   for (let index = 0; index < count; index++) {

@@ -111,3 +111,13 @@ export function copyRows(source: usize, sourceStride: i32, target: usize, target
       v128.store(floatAt(target, y * targetStride + x), v128.load(floatAt(source, y * sourceStride + x)));
   }
 }
+
+/** May write 3 floats past the end. */
+export function fillFloats(target: usize, count: i32, value: f32): void {
+  const lanes = f32x4.splat(value);
+  for (let i = 0; i < count; i += 4) v128.store(floatAt(target, i), lanes);
+}
+
+export function fillBytes(target: usize, count: i32, value: u8): void {
+  memory.fill(target, value, count);
+}

@@ -1,5 +1,5 @@
 // AssemblyScript. Kernels take byte offsets into memory that `../memory.ts` hands out, and keep no state.
-export { flood, floodingKeys, sortByLabel, spreadLabels } from './basins';
+export { flood, floodingKeys, labelSolePeak, sortByLabel, spreadLabels } from './basins';
 export { blankConstantRuns, decodeBigEndian, encodeBigEndian } from './bytes';
 export { clipCells, sumBelow, sumCells } from './cells';
 export { medianAlong, poolAlong, smoothAlong } from './filters';
@@ -11,6 +11,8 @@ export {
   addWhereValid,
   copyRows,
   dividePlane,
+  fillBytes,
+  fillFloats,
   raiseTo,
   raiseToRatio,
   scaleAndShift,

@@ -65,7 +65,7 @@ export interface TileSize {
 }
 
 /** Wide, because rows are contiguous on disk; small, so that a tile's few planes stay near the cache. */
-export const DEFAULT_TILE: TileSize = { widthPx: 4096, pixels: 1 << 19 };
+export const DEFAULT_TILE: TileSize = { widthPx: 16_384, pixels: 1 << 19 };
 
 /** On the lattice, every kind of cell divides this. */
 export const BLOCK_SAMPLES = 32;
@@ -81,9 +81,10 @@ export function pixelTiles({ raster }: Survey, size: TileSize): Box[] {
   return tilesOf(raster, size, 4);
 }
 
-/** Tasks on the lattice read a border, so their tiles are squarer. */
-export function latticeTiles(survey: Survey, { widthPx, pixels }: TileSize): Box[] {
-  return tilesOf(latticeOf(survey), { widthPx: widthPx / 2, pixels }, BLOCK_SAMPLES);
+/** A task that reads a border needs squarer tiles. */
+export function latticeTiles(survey: Survey, { widthPx, pixels }: TileSize, borderSamples: number): Box[] {
+  const width = Math.min(widthPx, Math.max(BLOCK_SAMPLES, pixels / (12 * borderSamples)));
+  return tilesOf(latticeOf(survey), { widthPx: width, pixels }, BLOCK_SAMPLES);
 }
 
 /** Whole rows, which are written in one call. */

@@ -32,7 +32,7 @@ export async function findDiffuse(survey: Survey, noise: NoiseMap, { executor, t
   const lattice = rasterBox(latticeOf(survey));
   const blocks = cellsCovering(lattice, BLOCK_SAMPLES);
   const reach = (tile: Box): Box => growBox(tile, BORDER_SAMPLES + BLOCK_SAMPLES);
-  const jobs = latticeTiles(survey, tileSize).map(
+  const jobs = latticeTiles(survey, tileSize, BORDER_SAMPLES).map(
     (tile): ScaleJob => ({ survey, tile, noise: noiseAround(noise, reach(tile), survey.latticePx) }),
   );
   const summings = jobs.map((job) => task('sumScalesTile', job, scaleBytes(survey, job.tile)));

@@ -18,7 +18,7 @@ export interface Islands {
 }
 
 /** Islands are numbered upwards through columns this wide, so that consecutive ones lie close together. */
-const COLUMN_PX = 4096;
+const COLUMN_PX = 6144;
 
 /** Joins the runs of all tiles, so an island of any size is whole. */
 export async function findIslands(survey: Survey, noise: NoiseMap, diffuse: Runs, rounds: Rounds): Promise<Islands> {

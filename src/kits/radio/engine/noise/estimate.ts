@@ -32,7 +32,8 @@ export function hasRoomForNoise({ raster: { width, height }, beam, latticePx }: 
 /** Two rounds: a robust first estimate finds the sources, and the second measures the noise between them. */
 export async function estimateNoise(survey: Survey, { executor, tileSize }: Rounds): Promise<EstimatedNoise> {
   const { cellPx, raster } = survey;
-  const [tiles, side] = [latticeTiles(survey, tileSize), cellSamples(survey)];
+  const side = cellSamples(survey);
+  const tiles = latticeTiles(survey, tileSize, side);
   const filledWith = (value: number) => (): Mesh => createMesh(cellPx, cellsCovering(rasterBox(raster), cellPx), value);
 
   const surveys = tiles.map((tile) => task('surveyTile', { survey, tile }, noiseBytes(survey, tile)));

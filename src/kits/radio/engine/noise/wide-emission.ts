@@ -7,18 +7,19 @@ import { withScratch } from '../../../../numerics/memory.js';
 import {
   cellsCovering,
   createMesh,
+  cropMesh,
+  fillCells,
   interpolator,
   type Mesh,
   meshToPlane,
-  pixelsOf,
-  planeToMesh,
 } from '../../../../numerics/mesh.js';
-import { fillBox, standardise } from '../../../../numerics/plane.js';
+import { standardise } from '../../../../numerics/plane.js';
 import { findRuns, forEachRun, seededRegions } from '../../../../numerics/regions.js';
 import type { FirstEstimate } from './tasks.js';
 
-/** The window is three blocks wide: nearly 400 beams. */
-const BLOCK_CELLS = 32;
+/** A block and its border make a window nearly 400 beams wide. */
+const BLOCK_CELLS = 64;
+const BORDER_CELLS = 16;
 const WINDOW_SAMPLES = 512;
 const SEED_SCATTERS = 5;
 const GROWTH_SCATTERS = 1.5;
@@ -46,17 +47,15 @@ export function withoutWideEmission(own: FirstEstimate): FirstEstimate {
     const excess = standardise(meshToPlane(own.mean), interpolator(middle)(cells), widths);
     return seededRegions(findRuns(excess, GROWTH_SCATTERS, SEED_SCATTERS), LEAST_CELLS);
   });
-  const blanked = (mesh: Mesh, border: number): Mesh =>
-    withScratch(() => {
-      const plane = meshToPlane(mesh);
-      for (const { runs } of regions) forEachRun(runs, (run) => fillBox(plane, growBox(run, border), Number.NaN));
-      return planeToMesh(plane, mesh);
-    });
-  if (regions.length === 0) return own;
+  const blanked = (border: number): FirstEstimate => {
+    const meshes = { mean: cropMesh(own.mean, cells), deviation: cropMesh(own.deviation, cells) };
+    for (const mesh of Object.values(meshes))
+      for (const { runs } of regions) forEachRun(runs, (run) => fillCells(mesh, growBox(run, border), Number.NaN));
+    return meshes;
+  };
+  const clear = blanked(1);
   // In a stamp, the border could leave nothing to measure.
-  const mean = blanked(own.mean, 1);
-  if (mean.values.some((value) => !Number.isNaN(value))) return { mean, deviation: blanked(own.deviation, 1) };
-  return { mean: blanked(own.mean, 0), deviation: blanked(own.deviation, 0) };
+  return clear.mean.values.some((value) => !Number.isNaN(value)) ? clear : blanked(0);
 }
 
 /** For the window around each block, the cells' usual mean and deviation, and their scatter in units of their own. */
@@ -69,7 +68,7 @@ function surveyBlocks(
 
   for (let block = 0; block < middle.values.length; block++) {
     const [x0, y0] = [block % blocks.x1, Math.floor(block / blocks.x1)];
-    const window = intersectBoxes(cells, pixelsOf(growBox({ x0, y0, x1: x0 + 1, y1: y0 + 1 }, 1), BLOCK_CELLS));
+    const window = windowAround(x0, y0, cells);
     const sample = sampleCells(means, cells.x1, window);
     if (sample.length === 0) continue;
     const usual = lowerMode(sortedValues(sample, (cell) => means[cell]));
@@ -80,6 +79,12 @@ function surveyBlocks(
     usualDeviation.values[block] = medianBelow((cell) => deviations[cell]);
   }
   return { middle, scatter, usualDeviation };
+}
+
+/** At the image's far edges, where a block may be a sliver, it moves inwards. */
+function windowAround(column: number, row: number, cells: Box): Box {
+  const [x1, y1] = [Math.min(cells.x1, (column + 1) * BLOCK_CELLS), Math.min(cells.y1, (row + 1) * BLOCK_CELLS)];
+  return intersectBoxes(cells, growBox({ x0: x1 - BLOCK_CELLS, y0: y1 - BLOCK_CELLS, x1, y1 }, BORDER_CELLS));
 }
 
 function sortedValues(cells: readonly number[], of: (cell: number) => number): Float32Array {

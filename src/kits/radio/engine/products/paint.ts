@@ -1,5 +1,5 @@
 import { type Box, boxArea, type Gaussian } from '../../../../numerics/geometry.js';
-import { bytes, withScratch } from '../../../../numerics/memory.js';
+import { bytes, fillBytes, withScratch } from '../../../../numerics/memory.js';
 import { addGaussians, blankLike, createPlane, subtractPlane } from '../../../../numerics/plane.js';
 import { RUN_LENGTH, type Runs } from '../../../../numerics/regions.js';
 import { type Raster, readWindow, writeRows, writeWindow } from '../../formats/raster.js';
@@ -38,7 +38,7 @@ export function paintStrip({ strip, targets, noise, image: raster, islands, gaus
 }
 
 function drawRuns(runs: Runs, strip: Box): Uint8Array {
-  const mask = bytes(boxArea(strip)).fill(0);
+  const mask = fillBytes(bytes(boxArea(strip)), 0);
   for (let run = 0; run < runs.length; run += RUN_LENGTH) {
     const rowStart = (runs[run] - strip.y0) * strip.x1;
     for (let x = runs[run + 1]; x < runs[run + 2]; x++) mask[rowStart + x] = 1;
