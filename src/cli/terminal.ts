@@ -7,7 +7,7 @@ export const EXIT = { success: 0, failed: 1, usage: 2, inconclusive: 3, interrup
 
 export const MEMORY_OPTION = [
   '--memory <size>',
-  "what an engine's tasks may allocate at one time, such as 512MiB",
+  "run no more of an engine's threads than fit this, such as 512MiB",
 ] as const;
 
 /** With --json, stdout is exactly one JSON document. */

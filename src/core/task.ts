@@ -24,13 +24,23 @@ export interface Executor {
   close(): Promise<void>;
 }
 
-/** A typed maker of the tasks of one module, which need not be loaded for it. */
+/**
+ * A typed maker of the tasks of one module, which need not be loaded for it. A bulky input may be given as a function,
+ * which is called when the task starts, so that a round's inputs do not all take memory at once.
+ */
 export function tasksOf<Module extends TaskModule>(module: string) {
   return <Name extends keyof Module & string>(
     name: Name,
-    input: Parameters<Module[Name]>[0],
+    input: Parameters<Module[Name]>[0] | (() => Parameters<Module[Name]>[0]),
     memoryBytes: number,
-  ): Task<Awaited<ReturnType<Module[Name]>>> => ({ module, name, input, memoryBytes });
+  ): Task<Awaited<ReturnType<Module[Name]>>> => ({
+    module,
+    name,
+    get input() {
+      return input instanceof Function ? input() : input;
+    },
+    memoryBytes,
+  });
 }
 
 /** Runs one round of tasks to its end. */

@@ -42,7 +42,7 @@ export interface CallOptions {
   out?: string;
   /** Default: all cores. The products do not depend on it. */
   threads?: number;
-  /** What the tasks that run at one time may allocate, such as `512MiB`. Default: no limit. */
+  /** No more threads work at once than fit this, such as `512MiB`. Default: no limit. */
   memory?: string;
   /** Default: 1. */
   seed?: number;

@@ -25,14 +25,14 @@ export async function runTask<Output>(sources: readonly TaskSource[], task: Task
 
 export interface ExecutorLimits {
   signal?: AbortSignal;
-  /** What the tasks that run at one time may allocate between them. */
+  /** No more threads work at once than fit this. */
   memoryBytes?: number;
 }
 
-/** How many of a round's tasks fit the budget at once. */
-export function tasksThatFit(round: readonly Task[], memoryBytes = Infinity): number {
+/** How many of a round's tasks fit the budget at once, when each thread also costs `threadBytes`. One needs only its own. */
+export function tasksThatFit(round: readonly Task[], memoryBytes = Infinity, threadBytes = 0): number {
   const largestBytes = round.reduce((most, task) => Math.max(most, task.memoryBytes), 1);
-  if (largestBytes <= memoryBytes) return Math.floor(memoryBytes / largestBytes);
+  if (largestBytes <= memoryBytes) return Math.max(1, Math.floor(memoryBytes / (largestBytes + threadBytes)));
   throw new InputError(
     `one ${round[0].name} task needs ${Math.ceil(largestBytes / MIB)} MiB; allow at least that much memory`,
   );

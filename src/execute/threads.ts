@@ -16,6 +16,9 @@ interface Helper {
 /** A worker holds a task in reserve, because the calling thread cannot hand out more while it computes. */
 const TASKS_PER_WORKER = 2;
 
+/** Tasks keep little, so the default of 48 would only take memory. */
+const YOUNG_HEAP_MIB = 12;
+
 async function attempt(sources: readonly TaskSource[], task: Task): Promise<Outcome> {
   try {
     return await runTask(sources, task);
@@ -36,6 +39,8 @@ export function serveTasks(sources: readonly TaskSource[], port: MessagePort): v
 export interface ThreadOptions extends ExecutorLimits {
   workerFile: string;
   threads: number;
+  /** What each thread costs of the memory budget, besides its task. */
+  workerBytes?: number;
 
   /** Workers start once about this much work is in sight. */
   worthwhileMs?: number;
@@ -64,7 +69,8 @@ export class ThreadExecutor implements Executor {
 
   async *map<Output>(tasks: Iterable<Task<Output>>, onUsage?: (usage: TaskUsage) => void): AsyncIterable<Output> {
     const queue = [...tasks];
-    const workers = Math.min(this.#options.threads, tasksThatFit(queue, this.#options.memoryBytes)) - 1;
+    const { threads, memoryBytes, workerBytes } = this.#options;
+    const workers = Math.min(threads, tasksThatFit(queue, memoryBytes, workerBytes)) - 1;
     const outcomes: (Promise<Outcome> | undefined)[] = [];
     const finished = new Set<number>();
     const startNext = (start: (task: Task) => Promise<Outcome>): Promise<Outcome> => {
@@ -142,7 +148,10 @@ export class ThreadExecutor implements Executor {
     // The host program's own flags, such as --input-type, need not suit a worker.
     const execArgv = process.execArgv.filter((flag) => flag.startsWith('--cpu-prof'));
     const helper: Helper = {
-      worker: new Worker(this.#options.workerFile, { execArgv }),
+      worker: new Worker(this.#options.workerFile, {
+        execArgv,
+        resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MIB },
+      }),
       ready: false,
       pending: [],
     };

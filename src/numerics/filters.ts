@@ -1,11 +1,11 @@
-// Filters that act alike along rows and columns.
+// Filters that act alike along rows and columns. All work in place.
 import { floats, kernels, withScratch } from './memory.js';
-import { cellsCovering, createMesh, interpolator, type Mesh, meshToPlane, planeToMesh } from './mesh.js';
+import { cellsCovering, createMesh, cropMesh, interpolator, type Mesh, meshToPlane, planeToMesh } from './mesh.js';
 import type { Plane } from './plane.js';
 
 type Pass = (source: number, target: number, count: number, step: number) => void;
 
-/** In place. What it leaves within the filter's reach of the border is meaningless. */
+/** What it leaves within the filter's reach of the border is meaningless. */
 function alongBothAxes(plane: Plane, pass: Pass): Plane {
   const { data, stride } = plane;
   withScratch(() => {
@@ -19,7 +19,7 @@ function alongBothAxes(plane: Plane, pass: Pass): Plane {
 /** One step of the à trous transform: the cubic B-spline, with its taps `spacing` apart. It reaches twice as far. */
 export function smoothPlane(plane: Plane, spacing: number): Plane {
   return alongBothAxes(plane, (source, target, count, step) =>
-    kernels.smoothAlong(source, target, count, step * spacing),
+    kernels.smoothAlong(source, target, count, step * spacing, 6 / 16, 4 / 16, 1 / 16),
   );
 }
 
@@ -45,15 +45,18 @@ export function poolMesh(mesh: Mesh, radius: number): Mesh {
  * wide, and so on, so a hole of any size is filled smoothly. The meshes must start at cell 0.
  */
 export function poolAcrossHoles(meshes: readonly Mesh[], radius: number, least: number): Mesh[] {
-  const pooled = meshes.map((mesh) => poolMesh(mesh, radius));
-  const [{ cells, values: counts }] = pooled;
+  const [{ side, cells }] = meshes;
+  const counts = poolMesh(cropMesh(meshes[0], cells), radius).values;
   const lacking: number[] = [];
   for (let cell = 0; cell < counts.length; cell++) if (counts[cell] < least) lacking.push(cell);
-  if (lacking.length === 0 || counts.length === 1) return pooled;
+  const halves = lacking.length > 0 && counts.length > 1 ? meshes.map(halve) : [];
+  const pooled = meshes.map((mesh) => poolMesh(mesh, radius));
+  if (halves.length === 0) return pooled;
 
   let shares: number[] | undefined;
-  for (const [index, wider] of poolAcrossHoles(meshes.map(halve), radius, least).entries()) {
-    const { values } = withScratch(() => planeToMesh(interpolator(wider)(cells), pooled[0]));
+  const spread = createMesh(side, cells);
+  for (const [index, wider] of poolAcrossHoles(halves, radius, least).entries()) {
+    const { values } = withScratch(() => planeToMesh(interpolator(wider)(cells), spread));
     shares ??= lacking.map((cell) => Math.min(1, (least - counts[cell]) / values[cell]));
     const sums = pooled[index].values;
     for (let at = 0; at < lacking.length; at++) sums[lacking[at]] += shares[at] * values[lacking[at]];

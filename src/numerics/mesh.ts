@@ -62,9 +62,9 @@ export function meshToPlane(mesh: Mesh, border = 0, borderValue = Number.NaN): P
   return plane;
 }
 
-export function planeToMesh(plane: Plane, { side, cells }: Omit<Mesh, 'values'>): Mesh {
-  const mesh = { side, cells, values: new Float32Array(boxArea(cells)) };
-  const { x0, y0, x1, y1 } = cells;
+/** Overwrites the mesh. */
+export function planeToMesh(plane: Plane, mesh: Mesh): Mesh {
+  const { x0, y0, x1, y1 } = mesh.cells;
   for (let y = y0; y < y1; y++)
     mesh.values.set(plane.data.subarray(indexOf(plane, x0, y), indexOf(plane, x1, y)), rowStart(mesh, x0, y));
   return mesh;

@@ -174,6 +174,7 @@ export function addGaussian(plane: Plane, gaussian: Gaussian): void {
     xx,
     xy,
     yy,
+    GAUSSIAN_REACH_SIGMAS ** 2,
   );
 }
 

@@ -11,6 +11,8 @@ const RECORD = 7;
 /** Runs are found this many pixels at a time, so that the room for the worst case stays small. */
 const BAND_PIXELS = 1 << 16;
 
+const NO_EDGE: Box = { x0: -1, y0: -1, x1: -1, y1: -1 };
+
 /** Pixels that touch, by side or corner. */
 export interface Region {
   runs: Runs;
@@ -18,8 +20,11 @@ export interface Region {
   pixelCount: number;
 }
 
-export function concatenateRuns(parts: readonly Runs[]): Runs {
-  const all = new Int32Array(parts.reduce((length, part) => length + part.length, 0));
+export function concatenateRuns(
+  parts: readonly Runs[],
+  create = (length: number): Runs => new Int32Array(length),
+): Runs {
+  const all = create(parts.reduce((length, part) => length + part.length, 0));
   let filled = 0;
   for (const part of parts) {
     all.set(part, filled);
@@ -55,7 +60,7 @@ export function findRuns({ data, stride, width, height, box }: Plane, threshold:
 /** Puts the runs of tiles, each and all in reading order, into one list, and joins those that an edge has cut. */
 export function mergeRuns(parts: readonly Runs[], { y0, y1 }: Box): Runs {
   return withScratch(() => {
-    const all = copyOfInts(concatenateRuns(parts));
+    const all = concatenateRuns(parts, ints);
     const merged = ints(all.length);
     const starts = ints(y1 - y0 + 1).fill(0).byteOffset;
     const count = kernels.mergeRuns(all.byteOffset, all.length / RUN_LENGTH, y0, y1 - y0, starts, merged.byteOffset);
@@ -70,11 +75,12 @@ function label(runs: Runs): { copy: Ints; count: number; labels: number; records
   return { copy, count, labels, records: records.subarray(0, RECORD * regionCount) };
 }
 
-/** The runs of the regions that hold a seed, or that may continue beyond the tile to one. */
-export function dropSeedless(runs: Runs, { x0, y0, x1, y1 }: Box): Runs {
+/** The runs of the regions that hold a seed and `leastPixels`, or that touch the edge of `tile` and may yet. */
+export function dropSeedless(runs: Runs, tile = NO_EDGE, leastPixels = 0): Runs {
+  const { x0, y0, x1, y1 } = tile;
   return withScratch(() => {
     const { copy, count, labels, records } = label(runs);
-    const kept = kernels.dropSeedless(copy.byteOffset, count, labels, records.byteOffset, x0, y0, x1, y1);
+    const kept = kernels.dropSeedless(copy.byteOffset, count, labels, records.byteOffset, leastPixels, x0, y0, x1, y1);
     return copy.slice(0, RUN_LENGTH * kept);
   });
 }

@@ -6,14 +6,30 @@ function pairAt(source: usize, index: i32, offset: i32): v128 {
   return f32x4.add(v128.load(floatAt(source, index - offset)), v128.load(floatAt(source, index + offset)));
 }
 
-/** The cubic B-spline, (1 4 6 4 1) / 16. */
-export function smoothAlong(source: usize, target: usize, count: i32, step: i32): void {
-  for (let i = 2 * step; i < count - 2 * step; i += 4) {
-    const inner = f32x4.add(
-      f32x4.mul(v128.load(floatAt(source, i)), f32x4.splat(0.375)),
-      f32x4.mul(pairAt(source, i, step), f32x4.splat(0.25)),
-    );
-    v128.store(floatAt(target, i), f32x4.add(inner, f32x4.mul(pairAt(source, i, 2 * step), f32x4.splat(0.0625))));
+/** Five symmetric taps. As arguments the weights stay in registers, where V8 would rebuild a constant at each turn. */
+export function smoothAlong(
+  source: usize,
+  target: usize,
+  count: i32,
+  step: i32,
+  centre: f32,
+  near: f32,
+  far: f32,
+): void {
+  const centres = f32x4.splat(centre);
+  const nears = f32x4.splat(near);
+  const fars = f32x4.splat(far);
+  const one = floatAt(0, step);
+  const end = floatAt(0, count - 4 * step);
+  const rowBefore = source + one;
+  const row = rowBefore + one;
+  const rowAfter = row + one;
+  const last = rowAfter + one;
+  const out = target + 2 * one;
+  for (let at: usize = 0; at < end; at += 16) {
+    const nearSum = f32x4.mul(f32x4.add(v128.load(rowBefore + at), v128.load(rowAfter + at)), nears);
+    const farSum = f32x4.mul(f32x4.add(v128.load(source + at), v128.load(last + at)), fars);
+    v128.store(out + at, f32x4.add(f32x4.add(f32x4.mul(v128.load(row + at), centres), nearSum), farSum));
   }
 }
 

@@ -74,6 +74,48 @@ function dot(first: usize, second: usize, count: i32): f64 {
   return sumLanes(sum);
 }
 
+/** Three rows of the normal matrix by three columns. Nine sums at once keep the processor busy, where one would wait. */
+function fillBlock(jacobian: usize, count: i32, row: i32, column: i32, normal: usize, size: i32): void {
+  const rowBytes = (count as usize) << 2;
+  const left = jacobian + row * rowBytes;
+  const right = jacobian + column * rowBytes;
+  let s00 = f32x4.splat(0);
+  let s01 = s00;
+  let s02 = s00;
+  let s10 = s00;
+  let s11 = s00;
+  let s12 = s00;
+  let s20 = s00;
+  let s21 = s00;
+  let s22 = s00;
+  for (let at: usize = 0; at < rowBytes; at += 16) {
+    const r0 = v128.load(right + at);
+    const r1 = v128.load(right + rowBytes + at);
+    const r2 = v128.load(right + 2 * rowBytes + at);
+    let lanes = v128.load(left + at);
+    s00 = f32x4.add(s00, f32x4.mul(lanes, r0));
+    s01 = f32x4.add(s01, f32x4.mul(lanes, r1));
+    s02 = f32x4.add(s02, f32x4.mul(lanes, r2));
+    lanes = v128.load(left + rowBytes + at);
+    s10 = f32x4.add(s10, f32x4.mul(lanes, r0));
+    s11 = f32x4.add(s11, f32x4.mul(lanes, r1));
+    s12 = f32x4.add(s12, f32x4.mul(lanes, r2));
+    lanes = v128.load(left + 2 * rowBytes + at);
+    s20 = f32x4.add(s20, f32x4.mul(lanes, r0));
+    s21 = f32x4.add(s21, f32x4.mul(lanes, r1));
+    s22 = f32x4.add(s22, f32x4.mul(lanes, r2));
+  }
+  setThree(normal, row * size + column, s00, s01, s02);
+  setThree(normal, (row + 1) * size + column, s10, s11, s12);
+  setThree(normal, (row + 2) * size + column, s20, s21, s22);
+}
+
+function setThree(array: usize, index: i32, first: v128, second: v128, third: v128): void {
+  set(array, index, sumLanes(first));
+  set(array, index + 1, sumLanes(second));
+  set(array, index + 2, sumLanes(third));
+}
+
 function clamp(value: f64, least: f64, most: f64): f64 {
   return min(max(value, least), most);
 }
@@ -140,9 +182,8 @@ export function fitGaussians(
   let settled = false;
   for (let steps = 0; ; steps++) {
     for (let i = 0; improved && i < size; i++) {
-      const row = floatAt(jacobian, i * count);
-      set(gradient, i, dot(row, residuals, count));
-      for (let j = 0; j <= i; j++) set(normal, i * size + j, dot(row, floatAt(jacobian, j * count), count));
+      set(gradient, i, dot(floatAt(jacobian, i * count), residuals, count));
+      for (let j = 0; i % 3 === 0 && j <= i; j += 3) fillBlock(jacobian, count, i, j, normal, size);
     }
     if (settled || steps === MOST_STEPS || damping > 1e6) break;
     improved = factor(normal, size, damping, lower);

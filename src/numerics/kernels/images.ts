@@ -73,7 +73,7 @@ export function sumProducts(first: usize, second: usize, valid: usize, stride: i
   return sum;
 }
 
-/** Adds amplitude * exp(-(a dx² + 2 b dx dy + c dy²) / 2) to the pixels [x0, x1) by [y0, y1). */
+/** Adds amplitude * exp(-q / 2), with q = a dx² + 2 b dx dy + c dy², to the pixels [x0, x1) by [y0, y1) up to `mostQ`. */
 export function addGaussian(
   image: usize,
   stride: i32,
@@ -87,18 +87,27 @@ export function addGaussian(
   a: f32,
   b: f32,
   c: f32,
+  mostQ: f32,
 ): void {
   // Whole pixels are subtracted first, so the result does not depend on where the window starts.
   const wholeX = Math.floor(centreX);
   const fractionX = f32x4.splat((centreX - wholeX) as f32);
+  const amplitudes = f32x4.splat(amplitude);
+  const curvatures = f32x4.splat(a);
   for (let y = y0; y < y1; y++) {
     const dy = ((y as f64) - centreY) as f32;
-    for (let x = x0; x < x1; x += 4) {
-      const xs = i32x4.add(i32x4.splat(x), i32x4(0, 1, 2, 3));
-      const dx = f32x4.sub(f32x4.convert_i32x4_s(i32x4.sub(xs, i32x4.splat(wholeX as i32))), fractionX);
-      const slope = f32x4.add(f32x4.mul(dx, f32x4.splat(a)), f32x4.splat(2 * b * dy));
-      const q = f32x4.add(f32x4.mul(slope, dx), f32x4.splat(c * dy * dy));
-      const value = v128.and(f32x4.mul(bell(q), f32x4.splat(amplitude)), i32x4.lt_s(xs, i32x4.splat(x1)));
+    const middle = centreX - wholeX - (b * dy) / a;
+    const halfWidth = Math.sqrt(max<f64>(0, (mostQ - (c - (b * b) / a) * dy * dy) / a));
+    const start = max(x0, (Math.ceil(middle - halfWidth) + wholeX) as i32);
+    const end = min(x1, (Math.floor(middle + halfWidth) + wholeX + 1) as i32);
+    const linear = f32x4.splat(2 * b * dy);
+    const constant = f32x4.splat(c * dy * dy);
+    const ends = i32x4.splat(end - (wholeX as i32));
+    let offsets = i32x4.add(i32x4.splat(start - (wholeX as i32)), i32x4(0, 1, 2, 3));
+    for (let x = start; x < end; x += 4, offsets = i32x4.add(offsets, i32x4.splat(4))) {
+      const dx = f32x4.sub(f32x4.convert_i32x4_s(offsets), fractionX);
+      const q = f32x4.add(f32x4.mul(f32x4.add(f32x4.mul(dx, curvatures), linear), dx), constant);
+      const value = v128.and(f32x4.mul(bell(q), amplitudes), i32x4.lt_s(offsets, ends));
       const address = floatAt(image, y * stride + x);
       v128.store(address, f32x4.add(v128.load(address), value));
     }

@@ -7,22 +7,39 @@ export function sumLanes(lanes: v128): f64 {
   return low + f32x4.extract_lane(lanes, 2) + f32x4.extract_lane(lanes, 3);
 }
 
-/** One step of Horner's rule. */
-export function horner(sum: v128, x: v128, coefficient: f32): v128 {
-  return f32x4.add(f32x4.mul(sum, x), f32x4.splat(coefficient));
+/**
+ * V8 rebuilds a vector constant at each use, which takes longer than loading it. First -log2(e) / 2; then the series of
+ * 2 to the x, from its sixth power down; then 1.5 * 2^23; and last 8 sigma, squared.
+ */
+const BELL = memory.data<f32>([
+  -0.72134752,
+  1.540353e-4,
+  1.3333558e-3,
+  9.6181291e-3,
+  5.5504109e-2,
+  0.24022651,
+  Mathf.LN2,
+  1,
+  12582912,
+  64,
+]);
+
+function bellConstant(index: usize): v128 {
+  return v128.load32_splat(BELL + 4 * index);
 }
 
 /** exp(-q / 2) for q >= 0, to 3e-7 of the peak. It is 0 beyond 8 sigma, which keeps slow subnormal numbers away. */
 export function bell(q: v128): v128 {
-  const power = f32x4.mul(q, f32x4.splat(-0.5 * Mathf.LOG2E));
+  const power = f32x4.mul(q, bellConstant(0));
   const whole = f32x4.nearest(power);
-  const rest = f32x4.mul(f32x4.sub(power, whole), f32x4.splat(Mathf.LN2));
-  let series = horner(f32x4.splat(1.0 / 720), rest, 1.0 / 120);
-  series = horner(horner(series, rest, 1.0 / 24), rest, 1.0 / 6);
-  series = horner(horner(horner(series, rest, 0.5), rest, 1), rest, 1);
+  const rest = f32x4.sub(power, whole);
+  let series = f32x4.add(f32x4.mul(bellConstant(1), rest), bellConstant(2));
+  series = f32x4.add(f32x4.mul(f32x4.add(f32x4.mul(series, rest), bellConstant(3)), rest), bellConstant(4));
+  series = f32x4.add(f32x4.mul(f32x4.add(f32x4.mul(series, rest), bellConstant(5)), rest), bellConstant(6));
+  series = f32x4.add(f32x4.mul(series, rest), bellConstant(7));
   // Adding 1.5 * 2^23 leaves a whole number in the low bits, from where it shifts into the exponent.
-  const exponent = i32x4.shl(f32x4.add(whole, f32x4.splat(12582912)), 23);
-  return v128.and(i32x4.add(series, exponent), f32x4.lt(q, f32x4.splat(64)));
+  const exponent = i32x4.shl(f32x4.add(whole, bellConstant(8)), 23);
+  return v128.and(i32x4.add(series, exponent), f32x4.lt(q, bellConstant(9)));
 }
 
 export function intAt(array: usize, index: i32): i32 {

@@ -1,4 +1,9 @@
-import { floatAt, horner } from './lanes';
+import { floatAt } from './lanes';
+
+/** One step of Horner's rule. */
+function horner(sum: v128, x: v128, coefficient: f32): v128 {
+  return f32x4.add(f32x4.mul(sum, x), f32x4.splat(coefficient));
+}
 
 /** The 32-bit finaliser of MurmurHash3. */
 function mix(input: v128): v128 {

@@ -117,12 +117,13 @@ export function placeRuns(runs: usize, count: i32, labels: usize, places: usize,
   }
 }
 
-/** Keeps, in place, the runs of regions that hold a seed or touch the edge of the box. Returns their count. */
+/** Keeps, in place, the runs of regions that hold a seed and `leastPixels`, or touch the edge of the box. Returns their count. */
 export function dropSeedless(
   runs: usize,
   count: i32,
   labels: usize,
   regions: usize,
+  leastPixels: i32,
   x0: i32,
   y0: i32,
   x1: i32,
@@ -131,7 +132,10 @@ export function dropSeedless(
   let kept = 0;
   for (let run = 0; run < count; run++) {
     const region = floatAt(regions, REGION * intAt(labels, run));
-    if (intAt(region, 5) || v128.any_true(i32x4.eq(v128.load(region), i32x4(x0, y0, x1, y1))))
+    if (
+      (intAt(region, 5) && intAt(region, 4) >= leastPixels) ||
+      v128.any_true(i32x4.eq(v128.load(region), i32x4(x0, y0, x1, y1)))
+    )
       v128.store(floatAt(runs, RUN * kept++), v128.load(floatAt(runs, RUN * run)));
   }
   return kept;

@@ -6,13 +6,13 @@ import { BORDER_SAMPLES } from './detect/scales.js';
 import { BROAD_BORDER_SAMPLES, broadStepPx } from './fit/broad.js';
 import { patchBox } from './fit/patch.js';
 import { isWide, PIECE_PX } from './fit/wide-island.js';
-import { type Batch, islandsOf } from './measure/batches.js';
+import type { Batch } from './measure/batches.js';
 import { photometryStepPx } from './measure/photometry.js';
 import type { ChannelJob } from './measure/spectra.js';
 import { cellSamples } from './noise/tasks.js';
 import { BLOCK_SAMPLES, latticeOf, type Survey } from './survey.js';
 
-/** The Jacobian of twelve free Gaussians on a thinned group's samples, with room to spare. */
+/** The Jacobian of sixteen free Gaussians on a thinned group's samples, with room to spare. */
 const FIT_BYTES = 4 << 20;
 /** A band of runs at its worst. */
 const RUN_BYTES = 1 << 20;
@@ -51,7 +51,7 @@ export function photometryBytes(survey: Survey, channels: readonly ChannelJob[],
 export function measureBytes(survey: Survey, channels: readonly ChannelJob[], batch: Batch): number {
   const around = (box: Box, planes: number): number =>
     windowBytes(survey.raster, growBox(patchBox(box, survey), survey.bridgedPx + 1), planes);
-  const largest = islandsOf(batch).reduce((a, b) => (boxArea(b.box) > boxArea(a.box) ? b : a));
+  const largest = batch.islands.reduce((a, b) => (boxArea(b.box) > boxArea(a.box) ? b : a));
   const spectra = channels.length > 0 ? photometryBytes(survey, channels, patchBox(batch.box, survey)) : 0;
   if (!isWide(largest, survey)) {
     return Math.max(spectra, around(batch.box, SCENE_PLANES) + around(largest.box, PATCH_PLANES) + FIT_BYTES);

@@ -32,17 +32,16 @@ export async function findDiffuse(survey: Survey, noise: NoiseMap, { executor, t
   const lattice = rasterBox(latticeOf(survey));
   const blocks = cellsCovering(lattice, BLOCK_SAMPLES);
   const reach = (tile: Box): Box => growBox(tile, BORDER_SAMPLES + BLOCK_SAMPLES);
-  const jobs = latticeTiles(survey, tileSize, BORDER_SAMPLES).map(
-    (tile): ScaleJob => ({ survey, tile, noise: noiseAround(noise, reach(tile), survey.latticePx) }),
-  );
-  const summings = jobs.map((job) => task('sumScalesTile', job, scaleBytes(survey, job.tile)));
+  const tiles = latticeTiles(survey, tileSize, BORDER_SAMPLES);
+  const jobOf = (tile: Box): ScaleJob => ({ survey, tile, noise: noiseAround(noise, reach(tile), survey.latticePx) });
+  const summings = tiles.map((tile) => task('sumScalesTile', () => jobOf(tile), scaleBytes(survey, tile)));
   const scaleRms = poolScales(
     await gatherMeshes(executor, summings, SCALE_SUMS, () => createMesh(BLOCK_SAMPLES, blocks, 0)),
   );
 
-  const searches = jobs.map((job) => {
-    const around = scaleRms.map((mesh) => meshAround(mesh, reach(job.tile)));
-    return task('findDiffuseTile', { ...job, scaleRms: around }, scaleBytes(survey, job.tile));
+  const searches = tiles.map((tile) => {
+    const around = scaleRms.map((mesh) => meshAround(mesh, reach(tile)));
+    return task('findDiffuseTile', () => ({ ...jobOf(tile), scaleRms: around }), scaleBytes(survey, tile));
   });
   const parts = await runRound(executor, searches);
   const [outlines, detected, bright] = (['outlines', 'detected', 'bright'] as const).map((name) =>

@@ -1,17 +1,25 @@
 import { runRound } from '../../../../core/task.js';
 import type { Box } from '../../../../numerics/geometry.js';
 import { cellsCovering } from '../../../../numerics/mesh.js';
-import { mergeRuns, type Region, type Runs, runsInRows, seededRegions } from '../../../../numerics/regions.js';
+import {
+  dropSeedless,
+  mergeRuns,
+  type Region,
+  type Runs,
+  runsInRows,
+  seededRegions,
+} from '../../../../numerics/regions.js';
 import { rasterBox } from '../../formats/raster.js';
 import { detectBytes } from '../budget.js';
 import { type NoiseMap, noiseAround } from '../noise/noise-map.js';
 import { type Rounds, task } from '../rounds.js';
 import { pixelTiles, type Survey } from '../survey.js';
+import type { DetectJob } from './detect.js';
 
 export interface Islands {
   /** In the order of their ids. */
   regions: Region[];
-  /** All their runs, by rising row. */
+  /** All their runs, in reading order. */
   runs: Runs;
   /** Tiles in which the image has blanks. */
   blankTiles: Box[];
@@ -26,34 +34,30 @@ export async function findIslands(survey: Survey, noise: NoiseMap, diffuse: Runs
   const detections = await runRound(
     rounds.executor,
     tiles.map((tile) => {
-      const nearby = runsInRows(diffuse, cellsCovering(tile, survey.latticePx));
-      return task(
-        'detectTile',
-        { survey, tile, noise: noiseAround(noise, tile), diffuse: nearby },
-        detectBytes(survey, tile),
-      );
+      const job = (): DetectJob => ({
+        survey,
+        tile,
+        noise: noiseAround(noise, tile),
+        diffuse: runsInRows(diffuse, cellsCovering(tile, survey.latticePx)),
+      });
+      return task('detectTile', job, detectBytes(survey, tile));
     }),
   );
-  const found = seededRegions(
-    mergeRuns(
-      detections.map(({ runs }) => runs),
-      image,
-    ),
-    survey.leastIslandPixels,
+  const joined = mergeRuns(
+    detections.map((detection) => detection.runs),
+    image,
   );
+  const runs = dropSeedless(joined, undefined, survey.leastIslandPixels);
   const columnPx = Math.ceil(image.x1 / Math.ceil(image.x1 / COLUMN_PX));
   const columns: Region[][] = [];
-  for (const region of found) {
+  for (const region of seededRegions(runs)) {
     const column = Math.floor(region.box.x0 / columnPx);
     columns[column] ??= [];
     columns[column].push(region);
   }
   return {
     regions: columns.flat(),
-    runs: mergeRuns(
-      found.map(({ runs }) => runs),
-      image,
-    ),
+    runs,
     blankTiles: tiles.filter((_, index) => detections[index].hasBlanks),
   };
 }

@@ -11,9 +11,9 @@ import { FWHM_PER_SIGMA, fullWidths } from '../../model/beam.js';
 import { type NoiseMap, noiseReader } from '../noise/noise-map.js';
 import { type Planes, sceneOf } from '../scene.js';
 import type { Survey } from '../survey.js';
-import { fitIsland } from './fit-island.js';
-import { type GroupFit, joinFits } from './group.js';
-import { cutPatch } from './patch.js';
+import { firstGuess } from './fit-island.js';
+import { Group, type GroupFit, joinFits } from './group.js';
+import { cutPatch, type Patch } from './patch.js';
 
 export interface BroadFit extends GroupFit {
   /** The scatter of the image about the model, beyond the noise, as a share of the model. */
@@ -28,6 +28,7 @@ const MARGIN_SAMPLES = 4;
 export const BROAD_BORDER_SAMPLES = MARGIN_SAMPLES + 1 + MEDIAN_RADIUS;
 /** The least width of a broad component. */
 const RESOLUTION_SAMPLES = 2;
+const MOST_HILLS = 12;
 const LEAST_BODY_SAMPLES = 25;
 /** A sample further above the median than both of these together belongs to a compact peak. */
 const PEAK = { sigmas: 3, share: 0.25 };
@@ -55,22 +56,30 @@ export function fitBroad(island: Region, survey: Survey, noise: NoiseMap, compac
     );
     const planes = { excess, relief: medianFilterPlane(cropPlane(excess, window), MEDIAN_RADIUS), rms, background };
     const samples = listPixels({ runs, pixelCount: countPixels(runs) }, excess);
-    const unblanked = cropPlane(excess, window);
-    const hasBody = blankPeaks(planes, samples) >= LEAST_SMOOTH_SHARE * samples.length;
+
+    const hasBody = flattenPeaks(planes, samples) >= LEAST_SMOOTH_SHARE * samples.length;
     const bodies = hasBody ? seededRegions(runs, LEAST_BODY_SAMPLES) : [];
     const { components, remarks } = joinFits(
-      bodies.map((body) => withScratch(() => fitIsland(cutPatch(sceneOf(planes), body, coarse, MEDIAN_NOISE), coarse))),
+      bodies.map((body) => withScratch(() => fitBody(cutPatch(sceneOf(planes), body, coarse, MEDIAN_NOISE), coarse))),
     );
+    // Until the peaks are taken away, a narrow one only stands in for a peak that the median could not remove.
+    const kept = components.filter(({ shape }) => compact.length > 0 || fullWidths(shape).mean > MEDIAN_RADIUS + 1);
     return {
-      components: components.map((part) => ({ ...part, ...offLattice(part, step), resolved: true })),
+      components: kept.map((part) => ({ ...part, ...offLattice(part, step), resolved: true })),
       remarks: remarks.map((remark) => ({
         ...remark,
         x: remark.x * step + (step >> 1),
         y: remark.y * step + (step >> 1),
       })),
-      roughness: roughness({ ...planes, excess: unblanked }, components, samples),
+      roughness: roughness(planes, components, samples),
     };
   });
+}
+
+/** Wide Gaussians overlap too much to be fitted in turns. The smaller hills are left to the layer of peaks. */
+function fitBody(patch: Patch, coarse: Survey): GroupFit {
+  const largest = patch.basins.toSorted((a, b) => b.pixels.length - a.pixels.length).slice(0, MOST_HILLS);
+  return new Group(patch.basins, patch, coarse).solve(largest.map((basin) => firstGuess(basin, patch, coarse)));
 }
 
 function runsOnLattice(runs: Runs, step: number): Runs {
@@ -85,12 +94,12 @@ function runsOnLattice(runs: Runs, step: number): Runs {
   return Int32Array.from(kept);
 }
 
-/** Returns how many of the samples are left on a raised floor. */
-function blankPeaks({ excess, relief, rms }: Planes, samples: Int32Array): number {
+/** Lowers peaks to the floor. Returns how many of the samples are left on a raised floor. */
+function flattenPeaks({ excess, relief, rms }: Planes, samples: Int32Array): number {
   let smooth = 0;
   for (const sample of samples) {
     const [floor, sigma] = [relief.data[sample], rms.data[sample]];
-    if (excess.data[sample] - floor > PEAK.sigmas * sigma + PEAK.share * floor) excess.data[sample] = Number.NaN;
+    if (excess.data[sample] - floor > PEAK.sigmas * sigma + PEAK.share * floor) excess.data[sample] = floor;
     else if (floor > MEDIAN_NOISE * sigma) smooth++;
   }
   return smooth;

@@ -49,7 +49,7 @@ export function fitIsland(patch: Patch, survey: Survey): GroupFit {
   );
 }
 
-function firstGuess({ peak, pixels }: Basin, { relief }: Patch, { beam }: Survey): Gaussian {
+export function firstGuess({ peak, pixels }: Basin, { relief }: Patch, { beam }: Survey): Gaussian {
   const amplitude = relief.data[peak];
   // A Gaussian is above half its peak over ln 2 of its area.
   const beams = Math.max(1, countAbove(pixels, relief, amplitude / 2) / (Math.LN2 * gaussianArea(beam)));

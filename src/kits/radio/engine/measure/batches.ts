@@ -4,12 +4,17 @@ import { gaussianArea } from '../../model/beam.js';
 import { isWide } from '../fit/wide-island.js';
 import type { Survey } from '../survey.js';
 
-/** Consecutive islands that one small window covers, or a single large one. Two arrays cross threads far faster than many objects. */
+/** Consecutive islands that one small window covers, or a single large one. */
 export interface Batch {
   firstId: number;
+  islands: Region[];
   box: Box;
   /** Large islands are fitted first, because their skirts lie under others. */
   isLarge: boolean;
+}
+
+/** Two arrays cross threads far faster than many objects. */
+export interface PackedIslands {
   runs: Runs;
   /** For each island: its box, its number of pixels, and where its runs end. */
   records: Int32Array;
@@ -34,12 +39,12 @@ export function batchIslands(islands: readonly Region[], survey: Survey): Batch[
       if (boxArea(larger) > WINDOW_PIXELS || pixelCount > ISLAND_PIXELS) break;
       box = larger;
     }
-    batches.push({ firstId, box, isLarge: large, ...pack(islands.slice(firstId, end)) });
+    batches.push({ firstId, box, isLarge: large, islands: islands.slice(firstId, end) });
   }
   return batches;
 }
 
-function pack(islands: readonly Region[]): Pick<Batch, 'runs' | 'records'> {
+export function packIslands(islands: readonly Region[]): PackedIslands {
   const records = new Int32Array(RECORD * islands.length);
   let [first, end] = [0, 0];
   for (const { box, pixelCount, runs } of islands) {
@@ -50,7 +55,7 @@ function pack(islands: readonly Region[]): Pick<Batch, 'runs' | 'records'> {
   return { runs: concatenateRuns(islands.map(({ runs }) => runs)), records };
 }
 
-export function islandsOf({ runs, records }: Batch): Region[] {
+export function unpackIslands({ runs, records }: PackedIslands): Region[] {
   const islands: Region[] = [];
   for (let first = 0; first < records.length; first += RECORD) {
     islands.push({

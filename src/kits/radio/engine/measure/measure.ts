@@ -6,21 +6,24 @@ import { countPixels, type Region } from '../../../../numerics/regions.js';
 import { Wcs } from '../../model/wcs.js';
 import { fitIsland } from '../fit/fit-island.js';
 import type { Component, GroupFit, Remark } from '../fit/group.js';
-import { cutPatch, patchBox } from '../fit/patch.js';
+import { cutPatch } from '../fit/patch.js';
 import { fitOnSkirts } from '../fit/skirts.js';
 import { fitWideIsland, forEachPiece, isWide } from '../fit/wide-island.js';
 import type { NoiseMap } from '../noise/noise-map.js';
 import { readScene, type Scene, subtractFrom } from '../scene.js';
 import type { Survey } from '../survey.js';
 import { associate } from './associate.js';
-import { type Batch, islandsOf } from './batches.js';
+import { type PackedIslands, unpackIslands } from './batches.js';
 import { IslandSums } from './island-sums.js';
 import { type MeasuredIsland, type Rows, toRows } from './rows.js';
 import { type ChannelJob, measureSpectra } from './spectra.js';
 
 export interface MeasureJob {
   survey: Survey;
-  batch: Batch;
+  firstId: number;
+  islands: PackedIslands;
+  /** Covers the patches of all the islands. */
+  window: Box;
   noise: NoiseMap;
   /** Empty unless the image is a cube. */
   channels: ChannelJob[];
@@ -37,18 +40,26 @@ interface FittedIsland extends GroupFit {
   sums: IslandSums;
 }
 
-export function measureIslands({ survey, batch, noise, channels, skirts }: MeasureJob): Measurements {
+export function measureIslands({
+  survey,
+  firstId,
+  islands: packed,
+  window,
+  noise,
+  channels,
+  skirts,
+}: MeasureJob): Measurements {
   const wcs = new Wcs(survey.wcs);
-  const regions = islandsOf(batch);
+  const regions = unpackIslands(packed);
   const fits = withScratch(() => {
     if (isWide(regions[0], survey)) return regions.map((region) => fitInPieces(region, survey, noise));
-    const scene = readScene(survey, noise, patchBox(batch.box, survey));
+    const scene = readScene(survey, noise, window);
     return regions.map((region) => withScratch(() => fitWhole(region, survey, scene, skirts)));
   });
 
   const remarks: Measurements['remarks'] = [];
   const islands = fits.map((fit, index): MeasuredIsland => {
-    const island = batch.firstId + index;
+    const island = firstId + index;
     const reject = ({ x, y }: { x: number; y: number }, reason: string): void => {
       remarks.push({ island, outcome: 'rejected', x, y, reason });
     };
@@ -64,7 +75,7 @@ export function measureIslands({ survey, batch, noise, channels, skirts }: Measu
   });
 
   const groups = islands.map(({ sources }) => sources.map(({ parts }) => parts));
-  const spectra = measureSpectra(groups, patchBox(batch.box, survey), survey.beam, channels);
+  const spectra = measureSpectra(groups, window, survey.beam, channels);
   const unfittedIslands = islands.filter(({ sources }) => sources.length === 0).length;
   return { ...toRows(islands, spectra, survey.beam, wcs), remarks, unfittedIslands };
 }

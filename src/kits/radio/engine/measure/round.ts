@@ -11,7 +11,7 @@ import { unpackModel } from '../model.js';
 import { noiseAround } from '../noise/noise-map.js';
 import type { Catalogues } from '../products/catalogues.js';
 import { task } from '../rounds.js';
-import { type Batch, batchIslands } from './batches.js';
+import { type Batch, batchIslands, packIslands } from './batches.js';
 import type { MeasureJob, Measurements } from './measure.js';
 
 export interface Measured extends Pick<Measurements, 'remarks' | 'unfittedIslands'> {
@@ -36,13 +36,15 @@ export async function measureAll(
   const fit = (batch: Batch, skirts: readonly Gaussian[]): Task<Measurements> => {
     const window = patchBox(batch.box, survey);
     const reach = batch.isLarge ? growBox(window, (BROAD_BORDER_SAMPLES + 1) * broadStepPx(batch, survey)) : window;
-    const job: MeasureJob = {
+    const job = (): MeasureJob => ({
       survey,
-      batch,
+      firstId: batch.firstId,
+      islands: packIslands(batch.islands),
+      window,
       noise: noiseAround(noise, reach),
       channels: channelsAround(channels, window),
       skirts: skirts.filter((skirt) => boxArea(intersectBoxes(window, gaussianBox(skirt, SKIRT_SIGMAS))) > 0),
-    };
+    });
     return task('measureIslands', job, measureBytes(survey, channels, batch));
   };
   const batches = batchIslands(islands, survey);

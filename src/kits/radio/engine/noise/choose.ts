@@ -1,10 +1,10 @@
 import { InputError } from '../../../../core/errors.js';
-import { cellsCovering, createMesh, type Mesh } from '../../../../numerics/mesh.js';
-import { type Raster, rasterBox } from '../../formats/raster.js';
+import type { Mesh } from '../../../../numerics/mesh.js';
+import type { Raster } from '../../formats/raster.js';
 import type { FindParameters } from '../../parameters.js';
 import type { Rounds } from '../rounds.js';
 import type { Survey } from '../survey.js';
-import { estimateNoise, hasRoomForNoise, LEAST_IMAGE_BEAMS } from './estimate.js';
+import { estimateNoise, hasRoomForNoise, LEAST_IMAGE_BEAMS, wholeMesh } from './estimate.js';
 import type { NoiseMap } from './noise-map.js';
 
 export interface ChosenNoise {
@@ -21,10 +21,8 @@ export async function mapNoise(
   rmsMap: Raster | undefined,
   rounds: Rounds,
 ): Promise<ChosenNoise> {
-  const { raster, cellPx } = survey;
-  const constant = (value: number): Mesh => createMesh(cellPx, cellsCovering(rasterBox(raster), cellPx), value);
   const estimate = hasRoomForNoise(survey) ? await estimateNoise(survey, rounds) : undefined;
-  const rms = rmsMap ?? (noise_jy ? constant(noise_jy) : estimate?.rms);
+  const rms = rmsMap ?? (noise_jy ? wholeMesh(survey, noise_jy) : estimate?.rms);
   if (!rms) {
     throw new InputError(
       `${name}: it covers under ${LEAST_IMAGE_BEAMS} beams, too few to measure the noise; give it with --noise-jy`,
@@ -34,7 +32,7 @@ export async function mapNoise(
   const estimatedBackground =
     estimate && !Number.isNaN(estimate.background.values[0]) ? estimate.background : undefined;
   return {
-    noise: { rms, background: (background === 'estimated' && estimatedBackground) || constant(0) },
+    noise: { rms, background: (background === 'estimated' && estimatedBackground) || wholeMesh(survey, 0) },
     estimatedBackground,
   };
 }

@@ -1,5 +1,6 @@
+import type { Executor, Task } from '../../../../core/task.js';
 import { medianFilterMesh, poolAcrossHoles, poolMesh } from '../../../../numerics/filters.js';
-import { growBox } from '../../../../numerics/geometry.js';
+import { type Box, growBox } from '../../../../numerics/geometry.js';
 import { cellsCovering, createMesh, cropMesh, type Mesh } from '../../../../numerics/mesh.js';
 import { untruncate } from '../../../../numerics/normal.js';
 import { rasterBox } from '../../formats/raster.js';
@@ -7,8 +8,8 @@ import { gaussianArea } from '../../model/beam.js';
 import { noiseBytes } from '../budget.js';
 import { gatherMeshes, type Rounds, task } from '../rounds.js';
 import { latticeTiles, type Survey } from '../survey.js';
-import { CELL_SUMS, type CellSums, CLIP_SIGMAS, cellSamples } from './tasks.js';
-import { withoutWideEmission } from './wide-emission.js';
+import { CELL_SUMS, type CellSums, CLIP_SIGMAS, cellSamples, type FirstEstimate } from './tasks.js';
+import { blankWideEmission } from './wide-emission.js';
 
 export interface EstimatedNoise {
   background: Mesh;
@@ -31,26 +32,31 @@ export function hasRoomForNoise({ raster: { width, height }, beam, latticePx }: 
 
 /** Two rounds: a robust first estimate finds the sources, and the second measures the noise between them. */
 export async function estimateNoise(survey: Survey, { executor, tileSize }: Rounds): Promise<EstimatedNoise> {
-  const { cellPx, raster } = survey;
   const side = cellSamples(survey);
   const tiles = latticeTiles(survey, tileSize, side);
-  const filledWith = (value: number) => (): Mesh => createMesh(cellPx, cellsCovering(rasterBox(raster), cellPx), value);
-
-  const surveys = tiles.map((tile) => task('surveyTile', { survey, tile }, noiseBytes(survey, tile)));
-  const clear = withoutWideEmission(
-    await gatherMeshes(executor, surveys, ['mean', 'deviation'], filledWith(Number.NaN)),
+  const sums = await gatherMeshes(executor, await planSums(survey, tiles, executor), CELL_SUMS, () =>
+    wholeMesh(survey, 0),
   );
-  const [mean, deviation] = [clear.mean, clear.deviation].map((mesh) => medianFilterMesh(mesh, WIDE_RADIUS));
-
-  const summings = tiles.map((tile) => {
-    const cells = cellsCovering(tile, side);
-    const first = { mean: cropMesh(mean, growBox(cells, 1)), deviation: cropMesh(deviation, growBox(cells, 1)) };
-    return task('sumTile', { survey, tile, first, clear: cropMesh(clear.mean, cells) }, noiseBytes(survey, tile));
-  });
-  const sums = await gatherMeshes(executor, summings, CELL_SUMS, filledWith(0));
   const noise = poolWindows(sums, LEAST_CELLS * side * side);
   raiseNearArtefacts(noise.rms, sums, (side * side) / 2);
   return noise;
+}
+
+export function wholeMesh({ raster, cellPx }: Survey, value: number): Mesh {
+  return createMesh(cellPx, cellsCovering(rasterBox(raster), cellPx), value);
+}
+
+async function planSums(survey: Survey, tiles: readonly Box[], executor: Executor): Promise<Task<CellSums>[]> {
+  const surveys = tiles.map((tile) => task('surveyTile', { survey, tile }, noiseBytes(survey, tile)));
+  const meshes = await gatherMeshes(executor, surveys, ['mean', 'deviation'], () => wholeMesh(survey, Number.NaN));
+  blankWideEmission(meshes);
+  const clears = tiles.map((tile) => cropMesh(meshes.mean, cellsCovering(tile, cellSamples(survey))));
+  const [mean, deviation] = [meshes.mean, meshes.deviation].map((mesh) => medianFilterMesh(mesh, WIDE_RADIUS));
+  return tiles.map((tile, index) => {
+    const around = growBox(clears[index].cells, 1);
+    const first = (): FirstEstimate => ({ mean: cropMesh(mean, around), deviation: cropMesh(deviation, around) });
+    return task('sumTile', () => ({ survey, tile, first: first(), clear: clears[index] }), noiseBytes(survey, tile));
+  });
 }
 
 function poolWindows({ count, sum, squares, centres, limits }: CellSums, leastSamples: number): EstimatedNoise {

@@ -1,6 +1,14 @@
 import type { Box } from '../../../../numerics/geometry.js';
 import { withScratch } from '../../../../numerics/memory.js';
-import { interpolator, type Mesh, meshAround, meshMedian, pixelsOf, planeToMesh } from '../../../../numerics/mesh.js';
+import {
+  createMesh,
+  interpolator,
+  type Mesh,
+  meshAround,
+  meshMedian,
+  pixelsOf,
+  planeToMesh,
+} from '../../../../numerics/mesh.js';
 import { blankLike, cropPlane, dividePlane, type Plane } from '../../../../numerics/plane.js';
 import { type Raster, rasterBox, readWindow, toLattice } from '../../formats/raster.js';
 
@@ -28,11 +36,13 @@ export function noiseAround({ background, rms }: NoiseMap, box: Box, step = 1): 
 /** Makes the planes of any box within the window, until the enclosing `withScratch` ends. */
 export function noiseReader({ background, rms }: NoiseMap, window: Box, step = 1): (box: Box) => NoisePlanes {
   const backgroundOf = interpolator(background, step);
-  const rmsOf = 'values' in rms ? interpolator(rms, step) : cropper(readPositive(toLattice(rms, step), window));
+  const rmsOf = rmsReader(rms, window, step);
   return (box) => ({ background: backgroundOf(box), rms: rmsOf(box) });
 }
 
-function cropper(plane: Plane): (box: Box) => Plane {
+export function rmsReader(rms: NoiseMap['rms'], window: Box, step = 1): (box: Box) => Plane {
+  if ('values' in rms) return interpolator(rms, step);
+  const plane = readPositive(toLattice(rms, step), window);
   return (box) => cropPlane(plane, box);
 }
 
@@ -48,5 +58,5 @@ export function medianRms({ rms }: NoiseMap): number {
   const spacing = Math.ceil(Math.sqrt((rms.width * rms.height) / MEDIAN_SAMPLES));
   const lattice = toLattice(rms, Math.min(spacing, rms.width, rms.height));
   const cells = rasterBox(lattice);
-  return withScratch(() => meshMedian(planeToMesh(readPositive(lattice, cells), { side: 2, cells })));
+  return withScratch(() => meshMedian(planeToMesh(readPositive(lattice, cells), createMesh(2, cells))));
 }

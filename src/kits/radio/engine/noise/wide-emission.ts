@@ -31,9 +31,9 @@ const CLIP_SCATTERS = 2.5;
 /** Half of the values below a normal distribution's middle lie within this many deviations of it. */
 const QUARTILE_SIGMAS = 0.6745;
 
-/** The cells' statistics, with NaN for those that hold wide emission or lie next to it. */
-export function withoutWideEmission(own: FirstEstimate): FirstEstimate {
-  const deviation = medianFilterMesh(own.deviation, 1);
+/** Sets the cells that hold wide emission, or lie next to it, to NaN. */
+export function blankWideEmission(own: FirstEstimate): void {
+  const deviation = medianFilterMesh(cropMesh(own.deviation, own.deviation.cells), 1);
   const { middle, scatter, usualDeviation } = surveyBlocks(own.mean, deviation);
   const { cells } = own.mean;
   const regions = withScratch(() => {
@@ -47,15 +47,15 @@ export function withoutWideEmission(own: FirstEstimate): FirstEstimate {
     const excess = standardise(meshToPlane(own.mean), interpolator(middle)(cells), widths);
     return seededRegions(findRuns(excess, GROWTH_SCATTERS, SEED_SCATTERS), LEAST_CELLS);
   });
-  const blanked = (border: number): FirstEstimate => {
-    const meshes = { mean: cropMesh(own.mean, cells), deviation: cropMesh(own.deviation, cells) };
-    for (const mesh of Object.values(meshes))
-      for (const { runs } of regions) forEachRun(runs, (run) => fillCells(mesh, growBox(run, border), Number.NaN));
-    return meshes;
+  const blank = (mesh: Mesh, border: number): Mesh => {
+    for (const { runs } of regions) forEachRun(runs, (run) => fillCells(mesh, growBox(run, border), Number.NaN));
+    return mesh;
   };
-  const clear = blanked(1);
-  // In a stamp, the border could leave nothing to measure.
-  return clear.mean.values.some((value) => !Number.isNaN(value)) ? clear : blanked(0);
+  // In a stamp, the border could leave nothing to measure. The filtered deviations have served, and make the trial.
+  deviation.values.set(own.mean.values);
+  const border = blank(deviation, 1).values.some((value) => !Number.isNaN(value)) ? 1 : 0;
+  blank(own.mean, border);
+  blank(own.deviation, border);
 }
 
 /** For the window around each block, the cells' usual mean and deviation, and their scatter in units of their own. */

@@ -37,14 +37,14 @@ export function paintImages(
   const blankRows = new Uint8Array(raster.height).fill(blankTiles ? 0 : 1);
   for (const { y0, y1 } of blankTiles ?? []) blankRows.fill(1, y0, y1);
   return boxes.map((strip, index) => {
-    const job: PaintJob = {
+    const job = (): PaintJob => ({
       strip,
       targets,
       noise: noiseAround(noise, strip),
       image: blankRows.subarray(strip.y0, strip.y1).includes(1) ? raster : undefined,
       islands: islands && runsInRows(islands, strip),
       gaussians: gaussians?.[index],
-    };
+    });
     return task('paintStrip', job, paintBytes(raster, strip));
   });
 }

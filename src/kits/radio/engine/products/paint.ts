@@ -1,9 +1,10 @@
 import { type Box, boxArea, type Gaussian } from '../../../../numerics/geometry.js';
 import { bytes, fillBytes, withScratch } from '../../../../numerics/memory.js';
-import { addGaussians, blankLike, createPlane, subtractPlane } from '../../../../numerics/plane.js';
+import { interpolator } from '../../../../numerics/mesh.js';
+import { addGaussians, blankLike, createPlane, type Plane, subtractPlane } from '../../../../numerics/plane.js';
 import { RUN_LENGTH, type Runs } from '../../../../numerics/regions.js';
 import { type Raster, readWindow, writeRows, writeWindow } from '../../formats/raster.js';
-import { type NoiseMap, noiseReader } from '../noise/noise-map.js';
+import { type NoiseMap, rmsReader } from '../noise/noise-map.js';
 
 export type ImageRole = 'rms' | 'mask' | 'background' | 'model' | 'residual';
 
@@ -21,19 +22,17 @@ export interface PaintJob {
 /** Writes a strip of each target. All but the mask are NaN where the image is blank. */
 export function paintStrip({ strip, targets, noise, image: raster, islands, gaussians = [] }: PaintJob): undefined {
   withScratch(() => {
-    if (targets.mask && islands?.length)
-      withScratch(() => writeRows(targets.mask as Raster, strip, drawRuns(islands, strip)));
     const image = raster && readWindow(raster, strip);
-    const { rms, background } = noiseReader(noise, strip)(strip);
-    const model = (targets.model || targets.residual) && addGaussians(createPlane(strip, 0), gaussians);
-    for (const [target, plane] of [
-      [targets.rms, rms],
-      [targets.background, background],
-      [targets.model, model],
-    ] as const)
-      if (target && plane) writeWindow(target, image ? blankLike(plane, image) : plane);
-    if (targets.residual && image && model)
-      writeWindow(targets.residual, subtractPlane(subtractPlane(image, background), model));
+    const drawBackground = (): Plane => interpolator(noise.background)(strip);
+    const drawModel = (): Plane => addGaussians(createPlane(strip, 0), gaussians);
+    const write = (target: Raster | undefined, draw: () => Plane): void => {
+      if (target) withScratch(() => writeWindow(target, image ? blankLike(draw(), image) : draw()));
+    };
+    write(targets.rms, () => rmsReader(noise.rms, strip)(strip));
+    write(targets.background, drawBackground);
+    write(targets.model, drawModel);
+    if (image) write(targets.residual, () => subtractPlane(subtractPlane(image, drawBackground()), drawModel()));
+    if (targets.mask && islands?.length) writeRows(targets.mask, strip, drawRuns(islands, strip));
   });
 }
 
