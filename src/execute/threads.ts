@@ -13,8 +13,11 @@ interface Helper {
   pending: ((outcome: Outcome) => void)[];
 }
 
-/** A worker holds a task in reserve, because the calling thread cannot hand out more while it computes. */
-const TASKS_PER_WORKER = 2;
+/**
+ * A worker holds tasks in reserve, because the calling thread cannot hand out more while it computes. It holds fewer
+ * towards the end of a round, so that the threads finish together.
+ */
+const TASKS_PER_WORKER = { least: 2, most: 8 };
 
 /** Tasks keep little, so the default of 48 would only take memory. */
 const YOUNG_HEAP_MIB = 12;
@@ -133,7 +136,8 @@ export class ThreadExecutor implements Executor {
   /** Gives every worker one task before any gets a second. */
   #handOut(most: number, workers: number, startNext: (start: (task: Task) => Promise<Outcome>) => unknown): void {
     let left = most;
-    for (let depth = 1; depth <= TASKS_PER_WORKER; depth++) {
+    const deepest = Math.min(TASKS_PER_WORKER.most, Math.max(TASKS_PER_WORKER.least, left / (4 * (workers + 1))));
+    for (let depth = 1; depth <= deepest; depth++) {
       for (const { worker, ready, pending } of [...this.#helpers].slice(0, workers)) {
         if (!ready || pending.length >= depth || left-- <= 0) continue;
         startNext((task) => {
@@ -146,7 +150,7 @@ export class ThreadExecutor implements Executor {
 
   #startHelper(): void {
     // The host program's own flags, such as --input-type, need not suit a worker.
-    const execArgv = process.execArgv.filter((flag) => flag.startsWith('--cpu-prof'));
+    const execArgv = process.execArgv.filter((flag) => /^--cpu-prof($|.*=)/.test(flag));
     const helper: Helper = {
       worker: new Worker(this.#options.workerFile, {
         execArgv,
