@@ -1,10 +1,15 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { InputError } from '../core/errors.js';
+import { InputError, StageError } from '../core/errors.js';
 import { onUserPath } from './files.js';
 
+const STAGING = /^\.(?<target>.*)\.partial-(?<pid>\d+)-\d+@(?<host>.*)$/;
+/** An error that has crossed from another thread keeps only its message. */
+const NO_ROOM = /^(?:ENOSPC|EDQUOT|EFBIG): ([^,]*)/;
+
 export function refuseFolderWithContent(folder: string): void {
-  if (existsSync(folder) && onUserPath(folder, () => readdirSync(folder)).length > 0) {
+  if (existsSync(folder) && onUserPath(folder, () => readdirSync(folder)).some((name) => !STAGING.test(name))) {
     throw new InputError(`${folder}: this folder has content, which is never overwritten; choose another or empty it`);
   }
 }
@@ -14,17 +19,30 @@ export async function stageFolder<Result>(folder: string, fill: (staging: string
   refuseFolderWithContent(folder);
   // A folder that exists may be a mount point or someone's working directory, so it is filled and not replaced.
   const fillInPlace = existsSync(folder);
-  const unique = `partial-${process.pid}-${process.hrtime.bigint()}`;
-  const staging = join(fillInPlace ? folder : dirname(folder), `.${basename(folder)}.${unique}`);
+  const name = `.${basename(folder)}.partial-${process.pid}-${process.hrtime.bigint()}@${hostname()}`;
+  const staging = join(fillInPlace ? folder : dirname(folder), name);
   onUserPath(folder, () => mkdirSync(staging, { recursive: true }));
   try {
+    removeAbandoned(dirname(staging), basename(folder));
     const result = await fill(staging);
     if (fillInPlace) moveUp(staging, folder);
     else onUserPath(folder, () => renameSync(staging, folder));
     return result;
   } catch (error) {
     rmSync(staging, { recursive: true, force: true });
-    throw error;
+    const cause = NO_ROOM.exec((error as Error).message)?.[1];
+    throw cause
+      ? new StageError('output', `${folder}: ${cause}; nothing was kept, so make room and run it again`)
+      : error;
+  }
+}
+
+/** A killed run leaves its hidden folder. Only its own machine can tell that it has ended. */
+function removeAbandoned(parent: string, wanted: string): void {
+  for (const name of readdirSync(parent)) {
+    const { target, pid, host } = STAGING.exec(name)?.groups ?? {};
+    if (target === wanted && host === hostname() && !isRunning(Number(pid)))
+      rmSync(join(parent, name), { recursive: true, force: true });
   }
 }
 
@@ -35,4 +53,12 @@ function moveUp(staging: string, folder: string): void {
     throw new InputError(`${join(folder, taken)}: another program wrote this meanwhile; choose another folder`);
   for (const name of names) renameSync(join(staging, name), join(folder, name));
   rmdirSync(staging);
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
+  }
 }

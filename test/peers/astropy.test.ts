@@ -141,7 +141,7 @@ print("null")`;
   expect([...readPixels(space.path('scaled.fits')).values]).toEqual(
     ramp.map((index) => (index === 1 ? Number.NaN : (index - 20) / 2 + 3)),
   );
-  const { raster } = openRadioImage(space.path('cube.fits'), { channel: 1 });
+  const [{ raster }] = openRadioImage(findImage(space.path('cube.fits')), { channel: 1 }).channels;
   expect(raster.dataOffset - findImage(space.path('cube.fits')).dataOffset).toBe((3 * 3 + 1) * 35 * 4);
   expect(readPixels(space.path('cube.fits'), 10).at(2, 1)).toBe(359);
   const list = readSourceList(space.path('table.fits'));

@@ -1,20 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { median } from 'simple-statistics';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { inlineExecutor } from '../../src/execute/inline.js';
-import { taskEntry } from '../../src/execute/local.js';
-import { ThreadExecutor } from '../../src/execute/threads.js';
-import { run as find } from '../../src/kits/radio/engine/find.js';
-import { radioKit } from '../../src/kits/radio/kit.js';
-import { findParameters } from '../../src/kits/radio/parameters.js';
 import { seededUniform } from '../../src/numerics/random.js';
-import { findSources } from '../../src/radio.js';
-import { readPixels, readRows, simulate, simulateAndFind, width, withCards } from '../support/radio.js';
-
-const nearest = (rows, { Xposn, Yposn }) =>
-  rows.reduce((a, b) =>
-    Math.hypot(b.Xposn - Xposn, b.Yposn - Yposn) < Math.hypot(a.Xposn - Xposn, a.Yposn - Yposn) ? b : a,
-  );
+import { nearest, readPixels, readRows, series, simulateAndFind, totalFlux, width } from '../support/radio.js';
 
 describe('on 2,000 sources under a tilted beam', () => {
   let found;
@@ -53,8 +40,6 @@ describe('on 2,000 sources under a tilted beam', () => {
   });
 });
 
-const row = (count, place) => Array.from({ length: count }, (_, index) => place(index));
-
 test.each([
   [
     'pairs from one beam apart',
@@ -75,7 +60,7 @@ test.each([
   ],
   [
     'a chain longer than one joint fit',
-    { placed: row(30, (index) => ({ x: 20 + 7.5 * index, y: 100 + 3 * (index % 2), snr: 40 })) },
+    { placed: series(30, (index) => ({ x: 20 + 7.5 * index, y: 100 + 3 * (index % 2), snr: 40 })) },
   ],
   [
     'edges and corners',
@@ -98,7 +83,7 @@ test.each([
     { placed: [{ x: 100, y: 100, snr: 100 }], blanks: [{ x: [100, 100], y: [0, 255] }] },
   ],
   ['a blanked core', { placed: [{ x: 100, y: 100, snr: 100 }], blanks: [{ x: [98, 102], y: [98, 102] }] }],
-  ['a bright chain across groups', { placed: row(17, (index) => ({ x: 20 + 7 * index, y: 100, snr: 1000 })) }],
+  ['a bright chain across groups', { placed: series(17, (index) => ({ x: 20 + 7 * index, y: 100, snr: 1000 })) }],
   ['a narrow strip', { size: [600, 8], placed: [{ x: 300, y: 4, snr: 50 }] }],
   ['white noise', { noise: 'white', sources: 9, snr: 30 }],
   ['a beam of 2 pixels', { beam_px: 2, sources: 9, snr: 30 }],
@@ -146,7 +131,7 @@ test('the RMS map follows a gradient through a crowd, and the mask holds the sou
   });
   const [rms, mask] = [readPixels(outputs.rms), readPixels(outputs.mask)];
   for (const x of [100, 500, 900]) {
-    expect(median(row(1000, (y) => rms.at(x, y + 10))) / (1e-4 * (0.6 + (0.8 * x) / 1024))).toBeCloseTo(1, 1);
+    expect(median(series(1000, (y) => rms.at(x, y + 10))) / (1e-4 * (0.6 + (0.8 * x) / 1024))).toBeCloseTo(1, 1);
   }
   expect(rms.values.filter((value) => !(value > 0))).toHaveLength(16);
   expect(
@@ -156,10 +141,9 @@ test('the RMS map follows a gradient through a crowd, and the mask holds the sou
 
 test('in a random crowd, flux is conserved and nothing outshines the image', async () => {
   const uniform = seededUniform(1, 'crowd');
-  const placed = row(1200, () => ({ x: uniform(0, 511), y: uniform(0, 511), snr: 5 * 200 ** uniform(0, 1) }));
+  const placed = series(1200, () => ({ x: uniform(0, 511), y: uniform(0, 511), snr: 5 * 200 ** uniform(0, 1) }));
   const { image, truth, gaussians } = await simulateAndFind({ size: 512, placed });
-  const total = (rows) => rows.reduce((sum, { Total_flux }) => sum + Total_flux, 0);
-  expect(total(gaussians) / total(truth)).toBeCloseTo(1, 2);
+  expect(totalFlux(gaussians) / totalFlux(truth)).toBeCloseTo(1, 2);
   expect(Math.max(...gaussians.map(({ Peak_flux }) => Peak_flux))).toBeLessThan(
     1.1 * readPixels(image).values.reduce((a, b) => Math.max(a, b)),
   );
@@ -186,103 +170,4 @@ test.each([
 ])('%s gives valid, empty products', async (_, sky) => {
   const { metrics, gaussians, outputs } = await simulateAndFind({ size: 128, ...sky });
   expect([metrics.sources, gaussians, readPixels(outputs.mask).values.some(Boolean)]).toEqual([0, [], false]);
-});
-
-test('neither tile size nor threads change a byte', async () => {
-  const placed = [{ x: 300, y: 250, snr: 60, sigma_px: [70, 6], angle_deg: 40 }];
-  const { space, image } = await simulate({
-    size: [701, 533],
-    sources: 300,
-    placed,
-    blanks: [
-      { x: [600, 700], y: [0, 99] },
-      { x: [318, 321], y: [0, 532] },
-      { x: [0, 700], y: [239, 240] },
-    ],
-  });
-  const threads = new ThreadExecutor([radioKit], { workerFile: taskEntry(), threads: 3, worthwhileMs: 0 });
-  const products = async (name, executor, tile) => {
-    mkdirSync(space.path(name));
-    const { outputs } = await find(
-      findParameters.parse({}),
-      { inputs: { image }, folder: space.path(name), executor, span: (_, work) => work() },
-      tile,
-    );
-    return Object.values(outputs).map((path) => readFileSync(path).toString('base64'));
-  };
-  const whole = await products('whole', inlineExecutor([radioKit]));
-  for (const [index, widthPx] of [16, 100, 333, 4096].entries()) {
-    const tiled = await products(`tiled-${index}`, threads, { widthPx, pixels: 2000 });
-    expect(tiled.map((bytes, file) => bytes === whole[file])).toEqual(Array(5).fill(true));
-  }
-  await threads.close();
-});
-
-describe('input', () => {
-  let sky;
-  beforeAll(async () => {
-    sky = await simulate({ size: 128, sources: 4, snr: 50 });
-  });
-  const sourcesOf = async (name, bytes, options) => {
-    const { outputs } = await findSources(sky.space.write(`${name}.fits`, bytes), {
-      out: sky.space.path(name),
-      ...options,
-    });
-    return readRows(outputs.sources);
-  };
-
-  test('units scale the fluxes, and options supply a missing beam', async () => {
-    const plain = await sourcesOf('plain', readFileSync(sky.image));
-    const milli = await sourcesOf('milli', withCards(sky.image, { BUNIT: "BUNIT   = 'mJy/Beam'" }));
-    const supplied = await sourcesOf('supplied', withCards(sky.image, { BMAJ: null, BPA: null }), {
-      beam_arcsec: [7.5, 6],
-      beam_pa_deg: 90,
-    });
-    expect(plain).toHaveLength(4);
-    for (const [index, { Total_flux }] of plain.entries()) {
-      expect(milli[index].Total_flux / Total_flux).toBeCloseTo(1e-3, 6);
-      expect(supplied[index].Total_flux / Total_flux).toBeCloseTo(1, 4);
-    }
-  });
-
-  test.each([
-    ['not a FITS file', () => 'hello'],
-    ['truncated', () => readFileSync(sky.image).subarray(0, 20_000)],
-    ['truncated', () => withCards(sky.image, { NAXIS2: 'NAXIS2  = 2000000000' })],
-    ['has no END', () => readFileSync(sky.image).subarray(0, 500)],
-    ['--beam-arcsec', () => withCards(sky.image, { BMAJ: null })],
-    ['--beam-pa-deg', () => withCards(sky.image, { BPA: null })],
-    ['must be in degrees', () => withCards(sky.image, { BMAJ: 'BMAJ    = 7.5' })],
-    ['not Jy/beam', () => withCards(sky.image, { BUNIT: "BUNIT   = 'MJy/sr'" })],
-    ['has no CRVAL1', () => withCards(sky.image, { CRVAL1: null })],
-    ['too few to measure', () => withCards(sky.image, { NAXIS2: 'NAXIS2  = 1' })],
-    ['no pixel size', () => withCards(sky.image, { CDELT1: null })],
-    ['not supported', () => withCards(sky.image, { CTYPE1: "CTYPE1  = 'RA---SIN-SIP'" })],
-  ])('a bad file is refused in one line (%s), and leaves no folder', async (message, bytes) => {
-    sky.space.write('bad.fits', bytes());
-    const { code, stderr } = await sky.space.cli(['radio', 'find', 'bad.fits', '--out', 'refused']);
-    expect(code).toBe(2);
-    expect(stderr).toMatch(new RegExp(`^error: .*bad\\.fits: .*${message}.*\\n$`));
-    expect(readdirSync(sky.space.folder).filter((name) => name.includes('refused'))).toEqual([]);
-  });
-
-  test('the command prints one JSON document, and never overwrites', async () => {
-    const args = [
-      'radio',
-      'find',
-      sky.image,
-      '--out',
-      'once',
-      '--json',
-      '--profile',
-      'compact',
-      '--detection-sigma',
-      '6',
-    ];
-    const { metrics, outputs } = JSON.parse((await sky.space.cli(args)).stdout);
-    expect(metrics.sources).toBe(4);
-    expect(outputs.mask).toBe(sky.space.path('once/mask.fits'));
-    expect(Object.values(outputs).every(existsSync)).toBe(true);
-    expect((await sky.space.cli(args)).code).toBe(2);
-  });
 });

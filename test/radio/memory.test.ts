@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { inlineExecutor } from '../../src/execute/inline.js';
 import { find, sky } from '../../src/kits/radio/components.js';
 import { radioKit } from '../../src/kits/radio/kit.js';
-import { simulate } from '../support/radio.js';
+import { imageLike, readPixels, simulate } from '../support/radio.js';
 import { workspace } from '../support/workspace.js';
 
 /** Runs a component, and gives each task's allocation over its declaration. */
@@ -43,6 +43,32 @@ test.each([
   const found = await audit(find, {}, { folder: space.path('found'), inputs: made.outputs });
   const shares = [...made.shares, ...found.shares];
   expect(new Set(shares.map(({ name }) => name)).size).toBe(8);
+  expect(shares.filter(({ share }) => !(share > 0 && share <= 1))).toEqual([]);
+});
+
+test('nor with a cube, a supplied map, positions and every image', async () => {
+  const { space, image, truth } = await simulate({
+    size: 1100,
+    sources: 300,
+    placed: [{ x: 550, y: 550, snr: 100, sigma_px: 150 }],
+    blanks: [{ x: [500, 501], y: [0, 1099] }],
+  });
+  const { values } = readPixels(image);
+  const cube = space.write(
+    'cube.fits',
+    imageLike(
+      image,
+      Float32Array.from({ length: 2 * values.length }, (_, at) => values[at % values.length]),
+    ),
+  );
+  const map = space.write('map.fits', imageLike(image, values.fill(1e-4)));
+  const inputs = { image: cube, 'rms-map': map, positions: truth };
+  const { shares } = await audit(
+    find,
+    { export: ['background', 'model', 'residual'] },
+    { folder: space.path('found'), inputs },
+  );
+  expect(new Set(shares.map(({ name }) => name)).size).toBe(9);
   expect(shares.filter(({ share }) => !(share > 0 && share <= 1))).toEqual([]);
 });
 

@@ -1,5 +1,7 @@
+import { readdirSync } from 'node:fs';
 import { expect } from 'vitest';
 import { findSources, scoreSources } from '../../src/radio.js';
+import { readPixels, readRows } from '../support/radio.js';
 import { dataFile, testWithData, workspace } from '../support/workspace.js';
 
 const imageFile = (name) => dataFile(`radio/images/${name}.fits`);
@@ -34,9 +36,44 @@ testWithData.each([
   expect(Math.abs(metrics.peak_flux_bias)).toBeLessThan(0.1);
 });
 
-testWithData.each([
-  ['cutout-no-wcs-sidelobe', 'give --pixel-arcsec and --centre-deg'],
-  ['askap-racs-10px', 'give it with --noise-jy'],
-])('%s is refused', (name, message) =>
-  expect(findSources(imageFile(name), { out: workspace().path('found') })).rejects.toThrow(message),
-);
+testWithData("Fornax A is one source, whose Gaussians hold its pixels' flux, and is not taken for noise", async () => {
+  const { outputs } = await findSources(imageFile('mwa-fornax-a'), { out: workspace().path('found') });
+  const lobes = readRows(outputs.sources).reduce((a, b) => (b.Total_flux > a.Total_flux ? b : a));
+  const { values } = readPixels(imageFile('mwa-fornax-a'));
+  const rms = readPixels(outputs.rms).values;
+  expect(Math.abs(lobes.Total_flux / lobes.Isl_Total_flux - 1)).toBeLessThan(0.05);
+  expect(readPixels(outputs.mask).values.some((masked, pixel) => !masked && values[pixel] > 0.1)).toBe(false);
+  // The pixels at the corners scatter by 0.009.
+  expect(rms.reduce((a, b) => Math.max(a, b))).toBeLessThan(0.012);
+});
+
+const REFUSED = {
+  'cutout-no-wcs-sidelobe.fits': ['give --pixel-arcsec and --centre-deg', { pixel_arcsec: 4, centre_deg: [250, -40] }],
+  'askap-racs-10px.fits': ['give it with --noise-jy', { noise_jy: 3e-4 }],
+};
+
+testWithData('every image is processed, or refused with the option that then lets it be', async () => {
+  const names = readdirSync(dataFile('radio/images')).filter((name) => name.endsWith('.fits'));
+  expect(names.length).toBeGreaterThan(20);
+  for (const name of names) {
+    const search = (options) =>
+      findSources(dataFile(`radio/images/${name}`), { out: workspace().path('found'), ...options });
+    const [message, options] = REFUSED[name] ?? [];
+    if (message) await expect(search({})).rejects.toThrow(message);
+    const { outputs } = await search(options);
+    expect(
+      readPixels(outputs.rms).values.some((value) => value <= 0),
+      name,
+    ).toBe(false);
+    const measures = readRows(outputs.sources).flatMap(({ RA, E_RA, Total_flux, E_Total_flux }) => [
+      RA,
+      E_RA,
+      Total_flux,
+      E_Total_flux,
+    ]);
+    expect(
+      measures.filter((value) => !(value > 0 && value < Infinity)),
+      name,
+    ).toEqual([]);
+  }
+});

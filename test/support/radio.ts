@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { quantile } from 'simple-statistics';
+import { encodeHeader, paddedLength } from '../../src/kits/radio/formats/fits-header.js';
 import { findImage, toRaster } from '../../src/kits/radio/formats/fits-image.js';
 import { readFitsTable } from '../../src/kits/radio/formats/fits-table.js';
 import { rasterBox, readWindow } from '../../src/kits/radio/formats/raster.js';
@@ -53,4 +54,42 @@ export function withCards(path, changes) {
     bytes.write((card ?? '').padEnd(80), bytes.indexOf(`${keyword.padEnd(8)}=`), 'latin1');
   }
   return bytes;
+}
+
+/** The bytes of a floating-point image with the header of a simulated one, but for `cards`. */
+export function imageLike(path, values, cards = {}) {
+  const { header } = findImage(path);
+  const { width, height } = toRaster(findImage(path));
+  const planes = values.length / (width * height);
+  const shape = { SIMPLE: true, BITPIX: -32, NAXIS: planes > 1 ? 3 : 2, NAXIS1: width, NAXIS2: height };
+  const kept = header
+    .keywords()
+    .filter((keyword) => !(keyword in shape))
+    .map((keyword) => [
+      keyword,
+      Number.isNaN(Number(header.text(keyword))) ? header.text(keyword) : header.number(keyword),
+    ]);
+  const data = Buffer.alloc(paddedLength(4 * values.length));
+  data.set(Buffer.from(Float32Array.from(values).buffer).swap32());
+  return Buffer.concat([
+    encodeHeader({ ...shape, NAXIS3: planes > 1 ? planes : undefined, ...Object.fromEntries(kept), ...cards }),
+    data,
+  ]);
+}
+
+export function nearest(rows, { Xposn, Yposn }) {
+  const distance = (row) => Math.hypot(row.Xposn - Xposn, row.Yposn - Yposn);
+  return rows.reduce((a, b) => (distance(b) < distance(a) ? b : a));
+}
+
+export function series(count, item) {
+  return Array.from({ length: count }, (_, index) => item(index));
+}
+
+export function totalFlux(rows) {
+  return rows.reduce((sum, { Total_flux }) => sum + Total_flux, 0);
+}
+
+export function readDiagnostics({ diagnostics }) {
+  return JSON.parse(readFileSync(diagnostics, 'utf8'));
 }

@@ -1,6 +1,6 @@
 // What each kind of task declares that it allocates. A test holds every round to it.
 import { type Box, boxArea, growBox } from '../../../numerics/geometry.js';
-import { cellsCovering } from '../../../numerics/mesh.js';
+import { cellsCovering, pixelsOf } from '../../../numerics/mesh.js';
 import { type Raster, toLattice, windowBytes } from '../formats/raster.js';
 import { BORDER_SAMPLES } from './detect/scales.js';
 import { BROAD_BORDER_SAMPLES, broadStepPx } from './fit/broad.js';
@@ -48,20 +48,25 @@ export function photometryBytes(survey: Survey, channels: readonly ChannelJob[],
   return windowBytes(toLattice(raster, step), cellsCovering(window, step), 7.1);
 }
 
-export function measureBytes(survey: Survey, channels: readonly ChannelJob[], batch: Batch): number {
+export function measureBytes(survey: Survey, channels: readonly ChannelJob[], { islands, window }: Batch): number {
   const around = (box: Box, planes: number): number =>
-    windowBytes(survey.raster, growBox(patchBox(box, survey), survey.bridgedPx + 1), planes);
-  const largest = batch.islands.reduce((a, b) => (boxArea(b.box) > boxArea(a.box) ? b : a));
-  const spectra = channels.length > 0 ? photometryBytes(survey, channels, patchBox(batch.box, survey)) : 0;
-  if (!isWide(largest, survey)) {
-    return Math.max(spectra, around(batch.box, SCENE_PLANES) + around(largest.box, PATCH_PLANES) + FIT_BYTES);
-  }
-  const { x0, y0, x1, y1 } = batch.box;
-  const piece = { x0, y0, x1: Math.min(x1, x0 + PIECE_PX), y1: Math.min(y1, y0 + PIECE_PX) };
-  const step = broadStepPx(batch, survey);
-  const lattice = growBox(cellsCovering(batch.box, step), BROAD_BORDER_SAMPLES);
+    windowBytes(survey.raster, growBox(box, survey.bridgedPx + 1), planes);
+  const largest = islands.reduce((a, b) => (boxArea(patchBox(b, survey)) > boxArea(patchBox(a, survey)) ? b : a));
+  const spectra = channels.length > 0 ? photometryBytes(survey, channels, window) : 0;
+  if (!isWide(largest, survey))
+    return Math.max(
+      spectra,
+      around(window, SCENE_PLANES) + around(patchBox(largest, survey), PATCH_PLANES) + FIT_BYTES,
+    );
+
+  const { x0, y0, x1, y1 } = largest.box;
+  const piece = patchBox(
+    { ...largest, box: { x0, y0, x1: Math.min(x1, x0 + PIECE_PX), y1: Math.min(y1, y0 + PIECE_PX) } },
+    survey,
+  );
+  const step = broadStepPx(largest, survey);
+  const lattice = growBox(cellsCovering(largest.box, step), BROAD_BORDER_SAMPLES);
   const body = windowBytes(toLattice(survey.raster, step), lattice, 8 + PATCH_PLANES);
-  // The noise of the whole island is loaded for each piece.
-  const meshBytes = 8 * boxArea(growBox(cellsCovering(batch.box, survey.cellPx), step + 2));
+  const meshBytes = 8 * boxArea(growBox(cellsCovering(pixelsOf(lattice, step), survey.cellPx), 2));
   return Math.max(spectra, body, around(piece, SCENE_PLANES + 5 + PATCH_PLANES)) + meshBytes + RUN_BYTES + FIT_BYTES;
 }

@@ -1,14 +1,6 @@
 // Sources are found in the mean of a cube's channels, and then measured in each.
 import { runRound } from '../../../core/task.js';
-import {
-  addShapes,
-  type Box,
-  type Covariance,
-  growBox,
-  invert,
-  type Matrix,
-  scaleShape,
-} from '../../../numerics/geometry.js';
+import { addShapes, type Box, growBox, type Matrix, scaleShape } from '../../../numerics/geometry.js';
 import { beamCards } from '../formats/fits-beam.js';
 import { createImage } from '../formats/fits-image.js';
 import { wcsCards } from '../formats/fits-wcs.js';
@@ -72,24 +64,11 @@ export async function collapseCube(
   return { mean: { raster: target, beam, frequencyHz }, channels: jobs };
 }
 
-/** The Gaussian that best fits a sum of others lies midway between their arithmetic and harmonic means. */
+/** The Gaussian that best fits a sum of similar ones has their mean shape. */
 function meanBeam(planes: readonly { beam: Beam; weight: number }[]): Beam {
-  const mean = (of: (shape: Covariance) => Covariance): Covariance =>
-    of(
-      planes.reduce((sum, { beam, weight }) => addShapes(sum, of(toPixelShape(beam, ON_THE_SKY)), weight), {
-        xx: 0,
-        xy: 0,
-        yy: 0,
-      }),
-    );
+  const shapes = planes.map(({ beam, weight }) => scaleShape(toPixelShape(beam, ON_THE_SKY), weight));
   return toEllipse(
-    scaleShape(
-      addShapes(
-        mean((shape) => shape),
-        mean(invert),
-      ),
-      1 / 2,
-    ),
+    shapes.reduce((sum, shape) => addShapes(sum, shape)),
     ON_THE_SKY,
   );
 }

@@ -19,7 +19,7 @@ export interface Survey {
   detectionSigma: number;
   islandSigma: number;
   leastIslandPixels: number;
-  /** How far beyond an island its fit reaches. */
+  /** How far beyond a small island its fit reaches. */
   marginPx: number;
   /** The widest blank that an island reaches across. */
   bridgedPx: number;

@@ -13,7 +13,7 @@ import { type Planes, sceneOf } from '../scene.js';
 import type { Survey } from '../survey.js';
 import { firstGuess } from './fit-island.js';
 import { Group, type GroupFit, joinFits } from './group.js';
-import { cutPatch, type Patch } from './patch.js';
+import { cutPatch, MOST_MARGINS, type Patch } from './patch.js';
 
 export interface BroadFit extends GroupFit {
   /** The scatter of the image about the model, beyond the noise, as a share of the model. */
@@ -24,8 +24,8 @@ export const MOST_BROAD_SAMPLES = 1 << 16;
 /** A running median this many samples each way removes what is under 3.5 beams wide, and leaves 0.3 of the noise. */
 const MEDIAN_RADIUS = 3;
 const MEDIAN_NOISE = 0.3;
-const MARGIN_SAMPLES = 4;
-export const BROAD_BORDER_SAMPLES = MARGIN_SAMPLES + 1 + MEDIAN_RADIUS;
+const MARGIN_SAMPLES = 2;
+export const BROAD_BORDER_SAMPLES = MOST_MARGINS * MARGIN_SAMPLES + 1 + MEDIAN_RADIUS;
 /** The least width of a broad component. */
 const RESOLUTION_SAMPLES = 2;
 const MOST_HILLS = 12;

@@ -16,19 +16,28 @@ export interface Patch extends Planes {
 /** Noise on a broad source seldom raises a bump this far above its saddle. */
 const PROMINENCE_SIGMAS = 3;
 
+/** Of an island's radius. Much of a faint, wide source lies outside its island. */
+const MARGIN_SHARE = 0.4;
+export const MOST_MARGINS = 4;
+
+function marginPxOf(pixelCount: number, { marginPx }: Survey): number {
+  const wanted = Math.floor(MARGIN_SHARE * Math.sqrt(pixelCount / Math.PI));
+  return Math.min(Math.max(wanted, marginPx), MOST_MARGINS * marginPx);
+}
+
 /** With one pixel more than the margin, so that every pixel in use has neighbours. */
-export function patchBox(islandBox: Box, { marginPx }: Survey): Box {
-  return growBox(islandBox, marginPx + 1);
+export function patchBox({ box, pixelCount }: Omit<Region, 'runs'>, survey: Survey): Box {
+  return growBox(box, marginPxOf(pixelCount, survey) + 1);
 }
 
 /** `reliefNoise` is the noise of the relief over that of the excess. */
 export function cutPatch(scene: Scene, island: Region, survey: Survey, reliefNoise = 1): Patch {
-  const { excess, relief, rms, background } = scene(patchBox(island.box, survey));
+  const { excess, relief, rms, background } = scene(patchBox(island, survey));
   const islandPixels = listPixels(island, excess);
   const basins = watershed(relief, rms, islandPixels, {
     leastPeak: reliefNoise * survey.detectionSigma,
     prominence: reliefNoise * PROMINENCE_SIGMAS,
-    marginPx: survey.marginPx,
+    marginPx: marginPxOf(island.pixelCount, survey),
     // So the margin stops at other islands.
     marginCeiling: survey.islandSigma,
   });

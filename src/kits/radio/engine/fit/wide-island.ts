@@ -43,7 +43,7 @@ export function forEachPiece(
   visit: (planes: Planes, runs: Runs) => void,
 ): void {
   for (const { box, runs } of piecesOf(island)) {
-    const window = patchBox(box, survey);
+    const window = patchBox({ box, pixelCount: island.pixelCount }, survey);
     withScratch(() => visit(readScene(survey, noise, window)(window), runs));
   }
 }

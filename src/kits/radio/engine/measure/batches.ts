@@ -1,6 +1,7 @@
 import { type Box, boxArea, encloseBoxes } from '../../../../numerics/geometry.js';
 import { concatenateRuns, type Region, type Runs } from '../../../../numerics/regions.js';
 import { gaussianArea } from '../../model/beam.js';
+import { patchBox } from '../fit/patch.js';
 import { isWide } from '../fit/wide-island.js';
 import type { Survey } from '../survey.js';
 
@@ -8,7 +9,8 @@ import type { Survey } from '../survey.js';
 export interface Batch {
   firstId: number;
   islands: Region[];
-  box: Box;
+  /** Covers their patches. */
+  window: Box;
   /** Large islands are fitted first, because their skirts lie under others. */
   isLarge: boolean;
 }
@@ -22,7 +24,7 @@ export interface PackedIslands {
 
 const RECORD = 6;
 const LARGE_BEAMS = 120;
-const WINDOW_PIXELS = 1 << 19;
+const WINDOW_PIXELS = 3 << 18;
 /** Keeps the tasks of a crowded field short enough to share out evenly. */
 const ISLAND_PIXELS = 8192;
 
@@ -31,15 +33,16 @@ export function batchIslands(islands: readonly Region[], survey: Survey): Batch[
   const isLarge = (island: Region): boolean => island.pixelCount > largePixels || isWide(island, survey);
   const batches: Batch[] = [];
   for (let firstId = 0, end = 1; firstId < islands.length; firstId = end++) {
-    let { box, pixelCount } = islands[firstId];
+    let { pixelCount } = islands[firstId];
+    let window = patchBox(islands[firstId], survey);
     const large = isLarge(islands[firstId]);
     for (; !large && end < islands.length && !isLarge(islands[end]); end++) {
-      const larger = encloseBoxes(box, islands[end].box);
+      const larger = encloseBoxes(window, patchBox(islands[end], survey));
       pixelCount += islands[end].pixelCount;
       if (boxArea(larger) > WINDOW_PIXELS || pixelCount > ISLAND_PIXELS) break;
-      box = larger;
+      window = larger;
     }
-    batches.push({ firstId, box, isLarge: large, islands: islands.slice(firstId, end) });
+    batches.push({ firstId, window, isLarge: large, islands: islands.slice(firstId, end) });
   }
   return batches;
 }

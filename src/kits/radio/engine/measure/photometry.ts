@@ -17,6 +17,7 @@ import {
   addGaussians,
   createPlane,
   cropPlane,
+  GAUSSIAN_REACH_SIGMAS,
   nearestValue,
   type Plane,
   subtractPlane,
@@ -73,10 +74,12 @@ export function measureFluxes(groups: readonly Template[][], window: Box, survey
   });
 }
 
-/** One template's row of the normal equations. */
+/** One template's row of the normal equations, summed over its own box. */
 interface Term {
   parts: Template;
   box: Box;
+  /** Beyond this it adds nothing to another's box. */
+  wings: Box;
   square: number;
   projection: number;
   overlaps: { other: Term; product: number }[];
@@ -85,35 +88,44 @@ interface Term {
   twin?: Term;
 }
 
+function draw(parts: Template, box: Box): Plane {
+  return addGaussians(createPlane(box, 0), parts);
+}
+
+function toTerm(parts: Template, excess: Plane): Term | undefined {
+  const within = (sigmas: number): Box =>
+    intersectBoxes(excess.box, parts.map((part) => gaussianBox(part, sigmas)).reduce(encloseBoxes));
+  const box = within(REACH_SIGMAS);
+  if (boxArea(box) === 0) return undefined;
+  const [template, data] = [draw(parts, box), cropPlane(excess, box)];
+  const square = sumProducts(template, template, data);
+  if (!(square > LEAST_COVERAGE * sumProducts(template, template, template))) return undefined;
+  const projection = sumProducts(template, data, data);
+  return { parts, box, wings: within(GAUSSIAN_REACH_SIGMAS), square, projection, overlaps: [], fluxJy: 0 };
+}
+
 function fitTemplates(templates: readonly Template[], excess: Plane, rms: Plane, beam: Covariance): Flux[] {
-  const draw = (parts: Template, box: Box): Plane => addGaussians(createPlane(box, 0), parts);
-  const terms = templates.map((parts): Term | undefined => {
-    const box = intersectBoxes(excess.box, parts.map((part) => gaussianBox(part, REACH_SIGMAS)).reduce(encloseBoxes));
-    if (boxArea(box) === 0) return undefined;
-    return withScratch(() => {
-      const [template, data] = [draw(parts, box), cropPlane(excess, box)];
-      const square = sumProducts(template, template, data);
-      if (!(square > LEAST_COVERAGE * sumProducts(template, template, template))) return undefined;
-      return { parts, box, square, projection: sumProducts(template, data, data), overlaps: [], fluxJy: 0 };
+  const terms = templates.map((parts) => withScratch(() => toTerm(parts, excess)));
+  const overlapsOf = (term: Term, others: readonly Term[]): Term['overlaps'] =>
+    others.flatMap((other) => {
+      const box = intersectBoxes(term.box, other.wings);
+      if (boxArea(box) === 0) return [];
+      return {
+        other,
+        product: withScratch(() => sumProducts(draw(term.parts, box), draw(other.parts, box), cropPlane(excess, box))),
+      };
     });
-  });
 
   const distinct: Term[] = [];
   for (const term of terms) {
     if (!term) continue;
-    for (const other of distinct) {
-      const box = intersectBoxes(term.box, other.box);
-      if (boxArea(box) === 0) continue;
-      const product = withScratch(() =>
-        sumProducts(draw(term.parts, box), draw(other.parts, box), cropPlane(excess, box)),
-      );
-      term.overlaps.push({ other, product });
-      if (product > SAME_CORRELATION * Math.sqrt(term.square * other.square)) term.twin ??= other;
-    }
-    if (term.twin) continue;
-    for (const { other, product } of term.overlaps) other.overlaps.push({ other: term, product });
-    distinct.push(term);
+    term.overlaps = overlapsOf(term, distinct);
+    term.twin = term.overlaps.find(
+      ({ other, product }) => product > SAME_CORRELATION * Math.sqrt(term.square * other.square),
+    )?.other;
+    if (!term.twin) distinct.push(term);
   }
+  for (const [index, term] of distinct.entries()) term.overlaps.push(...overlapsOf(term, distinct.slice(index + 1)));
   solve(distinct);
   return terms.map((term) => (term ? toFlux(term.twin ?? term, rms, beam) : UNMEASURED));
 }
@@ -140,5 +152,6 @@ function toFlux({ parts, square, overlaps, fluxJy }: Term, noise: Plane, beam: C
   // How many pixels of correlated noise count as one, when weighted by this shape.
   const correlated = gaussianArea(beam) * Math.sqrt(determinant(shape) / determinant(addShapes(shape, beam, 1 / 2)));
   const shared = overlaps.reduce((most, { other, product }) => Math.max(most, product ** 2 / other.square), 0);
-  return { fluxJy, errorJy: rms * Math.sqrt(Math.max(1, correlated) / (square - shared)), rms };
+  const unshared = Math.max(square - shared, (1 - SAME_CORRELATION ** 2) * square);
+  return { fluxJy, errorJy: rms * Math.sqrt(Math.max(1, correlated) / unshared), rms };
 }

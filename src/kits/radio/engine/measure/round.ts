@@ -6,7 +6,7 @@ import { measureBytes } from '../budget.js';
 import { channelsAround } from '../cube.js';
 import type { Field } from '../field.js';
 import { BROAD_BORDER_SAMPLES, broadStepPx } from '../fit/broad.js';
-import { patchBox } from '../fit/patch.js';
+
 import { unpackModel } from '../model.js';
 import { noiseAround } from '../noise/noise-map.js';
 import type { Catalogues } from '../products/catalogues.js';
@@ -34,8 +34,10 @@ export async function measureAll(
   executor: Executor,
 ): Promise<Measured> {
   const fit = (batch: Batch, skirts: readonly Gaussian[]): Task<Measurements> => {
-    const window = patchBox(batch.box, survey);
-    const reach = batch.isLarge ? growBox(window, (BROAD_BORDER_SAMPLES + 1) * broadStepPx(batch, survey)) : window;
+    const { window } = batch;
+    const reach = batch.isLarge
+      ? growBox(window, (BROAD_BORDER_SAMPLES + 1) * broadStepPx(batch.islands[0], survey))
+      : window;
     const job = (): MeasureJob => ({
       survey,
       firstId: batch.firstId,
