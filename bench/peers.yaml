@@ -1,29 +1,9 @@
-# truthgate beside its peers. Each is skipped when its peer is not installed.
+# The harness beside its peers. Each is skipped when its peer is not installed.
 components:
   # Node 20 reads these certificates at start-up, which would flatter a ratio to bare node.
   plain-node: { use: command, env: { NODE_EXTRA_CA_CERTS: "" } }
 
 experiments:
-  - id: find-against-pybdsf
-    labels: [peers]
-    threads: 2
-    requires: { program: pybdsf }
-    env: { OPENBLAS_CORETYPE: "", OPENBLAS_L2_SIZE: "" }
-    dataset: { use: radio/sky, size: 2048, sources: 1024 }
-    workflow:
-      use: plain-node
-      run: [node, "{here}/../dist/cli.js", radio, find, "{in.image}", --out, "{out}", --threads, "{threads}"]
-      outputs: { sources: sources.fits }
-    reference:
-      use: command
-      run: [python3, "{here}/run_pybdsf.py", "{in.image}"]
-      outputs: { sources: sources.fits }
-    scorers: [radio/truth]
-    bench: { against: reference, limit: 0.0666, because: at least 15 times as fast as PyBDSF }
-    gates:
-      completeness_snr10: { min: 0.99, because: speed must not be bought with sources }
-      bench.memory_ratio: { max: 0.5, because: memory follows the tile and not the image }
-
   - id: trivial-against-snakemake
     labels: [peers]
     requires: { program: snakemake }

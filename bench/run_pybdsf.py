@@ -1,8 +1,9 @@
-"""PyBDSF, writing the products that radio/find writes. Usage: run_pybdsf.py IMAGE [default|rapthor] [ROUND_BEAM_DEG]"""
+"""PyBDSF, writing the products that radio/find writes. Usage: run_pybdsf.py IMAGE [default|rapthor]"""
 
 import sys
 
 import bdsf
+from astropy.io import fits
 
 SETTINGS = {
     "default": {},
@@ -22,9 +23,10 @@ SETTINGS = {
 }
 
 options = SETTINGS[sys.argv[2] if len(sys.argv) > 2 else "default"]
-if len(sys.argv) > 3:
-    # PyBDSF refuses a header without BPA, even when the beam is round.
-    options["beam"] = (float(sys.argv[3]), float(sys.argv[3]), 0)
+header = fits.getheader(sys.argv[1])
+if "BPA" not in header:
+    # PyBDSF refuses such a header, even when the beam is round.
+    options["beam"] = (header["BMAJ"], header["BMIN"], 0)
 image = bdsf.process_image(sys.argv[1], quiet=True, outdir=".", **options)
 for kind, name in [("srl", "sources"), ("gaul", "gaussians")]:
     image.write_catalog(outfile=f"{name}.fits", catalog_type=kind, format="fits")

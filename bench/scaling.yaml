@@ -15,7 +15,18 @@ experiments:
       size: "{field.megapixels}"
       unit: megapixel
       gates:
-        workflow.exponent: { max: 1.15, because: time is linear in pixels and in sources }
+        workflow.exponent: { max: 1.15, because: time is linear in pixels }
+
+  - id: find-by-sources
+    labels: [scaling]
+    matrix: { sources: [4096, 8192, 16384, 32768] }
+    dataset: { use: radio/sky, size: 8192, sources: "{sources}" }
+    workflow: radio/find
+    profile:
+      size: "{sources}"
+      unit: source
+      gates:
+        workflow.exponent: { max: 1.15, because: time is linear in sources }
 
   - id: find-by-threads
     labels: [scaling]
@@ -26,4 +37,14 @@ experiments:
       gates:
         workflow.speedup: { min: 1.7, because: only the joins between rounds are serial }
       expect:
-        { fail: workflow.speedup, because: each thread compiles its own JavaScript and writers of one file take turns }
+        { fail: workflow.speedup, because: start-up and each thread's compiling are a quarter of so short a job }
+
+  - id: find-in-little-memory
+    labels: [scaling]
+    threads: 2
+    dataset: { use: radio/sky, size: 22500 }
+    workflow: radio/find
+    scorers: [radio/truth]
+    gates:
+      workflow.peak_mib: { max: 512, because: only cells and runs grow with the image }
+      completeness_snr10: { min: 0.99, because: size must not cost sources }
