@@ -32,11 +32,32 @@ experiments:
     dataset: { use: radio/sky, size: "{side}" }
     workflow:
       use: find
-      run: [node, "{here}/../dist/cli.js", radio, find, "{in.image}", --out, "{out}", --threads, "{threads}", --profile, compact]
+      run:
+        [
+          node,
+          "{here}/../dist/cli.js",
+          radio,
+          find,
+          "{in.image}",
+          --out,
+          "{out}",
+          --threads,
+          "{threads}",
+          --profile,
+          compact,
+        ]
     reference:
       use: command
       requires: { program: source-extractor }
-      run: [source-extractor, "{in.image}", -c, "{here}/source-extractor.conf", -PARAMETERS_NAME, "{here}/source-extractor.param"]
+      run:
+        [
+          source-extractor,
+          "{in.image}",
+          -c,
+          "{here}/source-extractor.conf",
+          -PARAMETERS_NAME,
+          "{here}/source-extractor.param",
+        ]
       outputs: { sources: sources.fits }
     scorers: [radio/truth]
     bench: { against: reference, limit: 1, because: no slower than a finder that fits no Gaussians }

@@ -36,8 +36,7 @@ experiments:
     profile:
       gates:
         workflow.speedup: { min: 1.7, because: only the joins between rounds are serial }
-      expect:
-        { fail: workflow.speedup, because: start-up and each thread's compiling are a quarter of so short a job }
+      expect: { fail: workflow.speedup, because: start-up and each thread's compiling are a quarter of so short a job }
 
   - id: find-in-little-memory
     labels: [scaling]

@@ -72,7 +72,9 @@ function toOption(name: string, schema: z.ZodType): Option {
   const inner = schema instanceof z.ZodDefault ? schema.unwrap() : schema;
   const choices = inner instanceof z.ZodEnum ? inner.options.join('|') : 'value';
   return new Option(`--${name.replaceAll('_', '-')} <${choices}>`, `${schema.description}${fallback}`).argParser(
-    parseValue,
+    (text, earlier) =>
+      // A list may be given in parts.
+      earlier !== undefined && schema.safeParse([]).success ? [earlier, parseValue(text)].flat() : parseValue(text),
   );
 }
 

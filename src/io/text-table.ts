@@ -53,18 +53,24 @@ export function parseTextTable(text: string, isHeader: (cells: string[]) => bool
       .filter(({ content }) => !/^\s*#|^[\s,;|"]*$/.test(content))
       .map(({ content, line }) => ({ line, cells: split(content, separator ?? separatorOf(content)) }));
 
+  const separatorIfHeader = (line: string): Separator | undefined =>
+    SEPARATORS.find((separator) => isHeader(split(line.replace(/^\s*#+/, ''), separator)));
+  let found: { index: number; separator: Separator } | undefined;
   for (const [index, line] of lines.slice(0, MOST_TITLE_LINES).entries()) {
-    for (const separator of SEPARATORS) {
-      const header = split(line.replace(/^\s*#+/, ''), separator);
-      if (!isHeader(header)) continue;
-      return {
-        header,
-        headerLine: index + 1,
-        above: rowsOf(0, index),
-        rows: rowsOf(index + 1, lines.length, separator),
-        decimalCommas: separator !== ',',
-      };
-    }
+    const separator = separatorIfHeader(line);
+    if (separator) found = { index, separator };
+    // A comment may only mention the columns, so a later one that names them too wins.
+    if (found && !/^\s*(#|$)/.test(line)) break;
+  }
+  if (found) {
+    const { index, separator } = found;
+    return {
+      header: split(lines[index].replace(/^\s*#+/, ''), separator),
+      headerLine: index + 1,
+      above: rowsOf(0, index),
+      rows: rowsOf(index + 1, lines.length, separator),
+      decimalCommas: separator !== ',',
+    };
   }
   return { above: [], rows: rowsOf(0, lines.length), decimalCommas: true };
 }

@@ -31,6 +31,11 @@ export function blankConstantRuns(row: number, count: number, leastLength: numbe
   return kernels.blankConstantRuns(row, count, leastLength) !== 0;
 }
 
+/** The same for runs of one value, which may be shorter where they reach an end. */
+export function blankValueRuns(row: number, count: number, value: number, leastLength: number): boolean {
+  return kernels.blankValueRuns(row, count, value, leastLength) !== 0;
+}
+
 /** Big-endian integers of `width` bytes, or nothing if the source ends too soon. */
 export function decodeRice(source: Bytes, count: number, width: number, blockLength: number): Bytes | undefined {
   const target = bytes(count * width);
@@ -44,11 +49,13 @@ export function unshuffleBytes(source: Bytes, width: number): Bytes {
   return target;
 }
 
+export const DITHER_COUNT = 10_000;
+
 export type Undither = (source: Bytes, target: Floats, encoding: Encoding, seed: number) => void;
 
 /** Undoes FITS's subtractive dithering of 32-bit integers. It lasts until the enclosing `withScratch` ends. */
 export function unditherer(keepsZeros: boolean): Undither {
-  const dithers = floats(10_000).byteOffset;
+  const dithers = floats(DITHER_COUNT).byteOffset;
   kernels.fillDithers(dithers);
   return ({ byteOffset }, target, { scale, zero, blank = Number.NaN }, seed) =>
     kernels.undither(byteOffset, target.byteOffset, target.length, scale, zero, blank, +keepsZeros, dithers, seed);

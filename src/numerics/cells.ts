@@ -76,10 +76,10 @@ export function sumShieldedCells(
   );
 }
 
-/** Counts the pixels below `centre` in each of its cells, and sums their squared deviations. */
-export function sumBelow(image: Plane, centre: Mesh): Record<'countBelow' | 'squaresBelow', Mesh> {
+/** Counts the pixels below `centre` in each of its cells, and sums the squared deviations on each side. */
+export function sumBelow(image: Plane, centre: Mesh): Record<'countBelow' | 'squaresBelow' | 'squaresAbove', Mesh> {
   const { side, cells, values } = centre;
-  return namedMeshes(['countBelow', 'squaresBelow'], centre, (columns, rows, planes) =>
+  return namedMeshes(['countBelow', 'squaresBelow', 'squaresAbove'], centre, (columns, rows, planes) =>
     kernels.sumBelow(
       addressOf(image, cells.x0 * side, cells.y0 * side),
       image.stride,

@@ -9,6 +9,7 @@ type KernelName =
   | 'addScaled'
   | 'addWhereValid'
   | 'blankConstantRuns'
+  | 'blankValueRuns'
   | 'bridgeGaps'
   | 'clipCells'
   | 'copyRows'

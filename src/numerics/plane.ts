@@ -65,15 +65,18 @@ export function bridgeGaps(source: Plane, longestPx: number): Plane {
 }
 
 /** Here and below, the planes must have the same box. */
-export function subtractPlane(target: Plane, { data }: Plane): Plane {
-  kernels.addScaled(target.data.byteOffset, data.byteOffset, data.length, -1);
+export function addScaledPlane(target: Plane, { data }: Plane, factor: number): Plane {
+  kernels.addScaled(target.data.byteOffset, data.byteOffset, data.length, factor);
   return target;
 }
 
+export function subtractPlane(target: Plane, source: Plane): Plane {
+  return addScaledPlane(target, source, -1);
+}
+
 /** Sets the target to NaN wherever the other plane is. */
-export function blankLike(target: Plane, { data }: Plane): Plane {
-  kernels.addScaled(target.data.byteOffset, data.byteOffset, data.length, 0);
-  return target;
+export function blankLike(target: Plane, source: Plane): Plane {
+  return addScaledPlane(target, source, 0);
 }
 
 /** Adds the weighted source to `sums`, and the weight to `totals`, wherever the source is not NaN. */

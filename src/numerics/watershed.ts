@@ -6,11 +6,13 @@ export interface Basin {
   pixels: Ints;
 }
 
-/** All in units of the local sigma. */
+/** Heights are in units of the local sigma. */
 export interface BasinRules {
   /** A lower peak has its own basin only if it is this high, and this far above its saddle. */
   leastPeak: number;
   prominence: number;
+  /** The saddle must be lower still by this share of the peak. */
+  dipShare: number;
   /** Basins then grow this many pixels outwards, over values below `marginCeiling`. */
   marginPx: number;
   marginCeiling: number;
@@ -71,6 +73,7 @@ function flood({ data, stride }: Plane, sigmas: Plane, pixels: Ints, rules: Basi
     count,
     rules.leastPeak,
     rules.prominence,
+    rules.dipShare,
     labels,
     peaks.byteOffset,
     peaks.byteOffset + 4 * count,

@@ -111,6 +111,7 @@ test('shielded sums leave out what is near a bright pixel, even one in the next 
       squares: total(kept, 2),
       countBelow: total(below, 0),
       squaresBelow: total(below, 2),
+      squaresAbove: total(all, 2) - total(below, 2),
     };
     for (const [name, sum] of Object.entries(expected)) expect(sums[name].values[0], name).toBeCloseTo(sum, 4);
   }));
@@ -209,7 +210,13 @@ test('a watershed keeps the peaks that are high and prominent, and gives the res
     const plane = planeOf(box(-2, -2, 11, 3), (x, y) => (y === 0 ? (ridge[x] ?? 0) : 0));
     const pixels = joinPixels([ridge.map((_, x) => indexOf(plane, x, 0))]);
     const split = (marginPx) =>
-      watershed(plane, createPlane(plane.box, 1), pixels, { leastPeak: 5, prominence: 3, marginPx, marginCeiling: 3 });
+      watershed(plane, createPlane(plane.box, 1), pixels, {
+        leastPeak: 5,
+        prominence: 3,
+        dipShare: 0,
+        marginPx,
+        marginCeiling: 3,
+      });
     const columns = (basin) => [basin.peak, ...basin.pixels].map((pixel) => pixel - pixels[0]);
     expect(split(0).map(columns)).toEqual([
       [1, 0, 1, 2, 3, 4],

@@ -79,7 +79,7 @@ test.each([
 test.each([
   ['x,y\n1,2', 'no line names the columns RA and DEC'],
   ['RA,DEC\n1,2\n3', 'found.csv:3: this row has 1 values'],
-  ['RA,DEC\n12:30:00,2', 'found.csv:2: RA: "12:30:00" is not a number'],
+  ['RA,DEC\n12:70:00,2', 'found.csv:2: RA: "12:70:00" is not a number'],
   ['Name,RA,DEC\nA,1,2\nTotal,,', 'found.csv:3: this row has no position'],
   ['RA,DEC\n100,200', 'must be in degrees'],
   ['RA,DEC,Total_flux [K]\n1,2,3', 'cannot be converted'],

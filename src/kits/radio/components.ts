@@ -24,7 +24,7 @@ export const find = defineComponent({
       'flat-image': 'a flat-noise image, whose RMS is estimated too',
       positions: 'a table of RA and DEC at which to measure fluxes',
     },
-    writes: [...USUAL_ROLES, ...parameters.export.flatMap((format) => EXPORTED_ROLES[format])],
+    writes: [...USUAL_ROLES, ...new Set(parameters.export.flatMap((format) => EXPORTED_ROLES[format]))],
     mayWrite: OCCASIONAL_ROLES,
     metrics: {
       islands: { summary: 'connected regions of emission', unit: '', better: 'neither' },

@@ -4,7 +4,7 @@ import { EXPORTED_ROLES, type Export } from './products.js';
 /** Above the 45,000 pixels of the widest survey images. */
 const LONGEST_SIDE_PX = 200_000;
 const MOST_SOURCES = 10_000_000;
-const WIDEST_BEAM_PX = 100;
+const WIDEST_SIMULATED_BEAM_PX = 100;
 
 const positive = z.number().positive();
 const side = z.int().min(8).max(LONGEST_SIDE_PX);
@@ -40,7 +40,9 @@ export const skyParameters = z.strictObject({
   size: pair(side).default([512, 512]).describe('pixels a side, or width,height'),
   pixel_arcsec: positive.default(1.5).describe('the size of a pixel'),
   centre_deg: skyPosition.default([180, 45]).describe('RA,Dec of the centre'),
-  beam_px: pair(z.number().min(0.5).max(WIDEST_BEAM_PX)).default([5, 4]).describe('major,minor FWHM of the beam'),
+  beam_px: pair(z.number().min(0.5).max(WIDEST_SIMULATED_BEAM_PX))
+    .default([5, 4])
+    .describe('major,minor FWHM of the beam'),
   beam_angle_deg: z.number().default(0).describe('of the major axis, anticlockwise from x'),
   noise: z.enum(['correlated', 'white', 'none']).default('correlated').describe('correlated noise follows the beam'),
   noise_jy: z.number().min(1e-12).max(1e6).default(1e-4).describe('RMS per beam at the centre'),
@@ -95,7 +97,7 @@ export const findParameters = z
   })
   .refine(({ pixel_arcsec, centre_deg }) => !pixel_arcsec === !centre_deg, {
     path: ['centre_deg'],
-    message: 'and pixel_arcsec must be given together',
+    message: 'goes with pixel_arcsec; give both or neither',
   })
   .refine(({ island_sigma = 0, detection_sigma }) => island_sigma <= detection_sigma, {
     path: ['island_sigma'],

@@ -1,4 +1,4 @@
-export { averageStrip } from './engine/cube-tasks.js';
+export { averageTile } from './engine/cube/average.js';
 export { detectTile } from './engine/detect/detect.js';
 export { findDiffuseTile, sumScalesTile } from './engine/detect/scales.js';
 export { measurePositions } from './engine/measure/forced-tasks.js';

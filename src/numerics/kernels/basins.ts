@@ -52,7 +52,8 @@ export function floodingKeys(values: usize, pixels: usize, count: i32, keys: usi
 
 /**
  * Floods from the top, in the order of the sorted `keys`. Where two slopes meet, the lower peak keeps its basin if it
- * is `leastPeak` sigmas high and `prominence` sigmas above the saddle. Returns the number of peaks, highest first.
+ * is `leastPeak` sigmas high and `prominence` sigmas and `dipShare` of that above the saddle.
+ * Returns the number of peaks, highest first.
  * `labels` must be all -1. `peaks`, `ranges` and `owners` each hold `count` integers; the last two are scratch.
  */
 export function flood(
@@ -63,6 +64,7 @@ export function flood(
   count: i32,
   leastPeak: f32,
   prominence: f32,
+  dipShare: f32,
   labels: usize,
   peaks: usize,
   ranges: usize,
@@ -94,7 +96,8 @@ export function flood(
       const lower = max(ownRange, otherRange);
       const height = valueAt(values, intAt(peaks, lower));
       const sigma = valueAt(sigmas, intAt(peaks, lower));
-      const standsOut = height >= leastPeak * sigma && height - valueAt(values, pixel) >= prominence * sigma;
+      const standsOut =
+        height >= leastPeak * sigma && height - valueAt(values, pixel) >= prominence * sigma + dipShare * height;
       if (!standsOut) setInt(owners, lower, lower === ownRange ? other : own);
       setInt(ranges, lower, min(ownRange, otherRange));
     }

@@ -82,3 +82,21 @@ export function blankConstantRuns(row: usize, count: i32, least: i32): bool {
   }
   return found;
 }
+
+/** Sets to NaN every run of `value` that is `least` long or reaches an end, and returns whether there was one. */
+export function blankValueRuns(row: usize, count: i32, value: f32, least: i32): bool {
+  const values = f32x4.splat(value);
+  let found = false;
+  for (let x = 0; x < count; x += 4) {
+    const equal = i32x4.bitmask(f32x4.eq(v128.load(floatAt(row, x)), values));
+    if (!equal) continue;
+    const start = x + ctz(equal);
+    for (x = start; x < count && load<f32>(floatAt(row, x)) === value; ) x++;
+    if (x > start && (x - start >= least || start === 0 || x === count)) {
+      for (let i = start; i < x; i++) store<f32>(floatAt(row, i), f32.NaN);
+      found = true;
+    }
+    x -= 3;
+  }
+  return found;
+}

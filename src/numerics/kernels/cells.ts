@@ -85,7 +85,7 @@ export function sumCells(
   }
 }
 
-/** Two planes of sums per cell: the count and the squared deviations of the pixels below its centre. */
+/** Three planes of sums per cell: the count and squared deviations of the pixels below its centre, and the squares above. */
 export function sumBelow(
   image: usize,
   stride: i32,
@@ -101,15 +101,19 @@ export function sumBelow(
     const centre = v128.load32_splat(floatAt(centres, index));
     let count = i32x4.splat(0);
     let squares = f32x4.splat(0);
+    let squaresAbove = squares;
     for (let y = 0; y < side; y++) {
       for (let i = first + y * stride, end = i + side; i < end; i += 4) {
         const deviation = f32x4.sub(v128.load(floatAt(image, i)), centre);
         const below = f32x4.lt(deviation, f32x4.splat(0));
         count = i32x4.sub(count, below);
         squares = f32x4.add(squares, v128.and(f32x4.mul(deviation, deviation), below));
+        const above = f32x4.pmax(f32x4.splat(0), deviation);
+        squaresAbove = f32x4.add(squaresAbove, f32x4.mul(above, above));
       }
     }
     store<f32>(floatAt(planes, index), sumLanes(f32x4.convert_i32x4_s(count)) as f32);
     store<f32>(floatAt(planes, cells + index), sumLanes(squares) as f32);
+    store<f32>(floatAt(planes, 2 * cells + index), sumLanes(squaresAbove) as f32);
   }
 }

@@ -1,6 +1,6 @@
 // AssemblyScript. Kernels take byte offsets into memory that `../memory.ts` hands out, and keep no state.
 export { flood, floodingKeys, labelSolePeak, sortByLabel, spreadLabels } from './basins';
-export { blankConstantRuns, decodeBigEndian, encodeBigEndian } from './bytes';
+export { blankConstantRuns, blankValueRuns, decodeBigEndian, encodeBigEndian } from './bytes';
 export { clipCells, sumBelow, sumCells } from './cells';
 export { medianAlong, poolAlong, smoothAlong } from './filters';
 export { fitGaussians } from './fit';

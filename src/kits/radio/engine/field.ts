@@ -9,7 +9,7 @@ import type { Channel, RadioImage } from '../formats/radio-image.js';
 import type { Raster } from '../formats/raster.js';
 import type { FindParameters } from '../parameters.js';
 import type { FindRole } from '../products.js';
-import { collapseCube } from './cube.js';
+import { collapseCube } from './cube/collapse.js';
 import type { ChannelJob } from './measure/spectra.js';
 import { mapNoise } from './noise/choose.js';
 import type { NoiseMap } from './noise/noise-map.js';

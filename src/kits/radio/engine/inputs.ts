@@ -34,13 +34,11 @@ export async function openInputs(
     throw new InputError(
       `${image.name}: one noise level cannot serve a cube and its mean; choose a plane with --channel`,
     );
-  const flatImage = paths['flat-image'] ? openRadioImage(await open('flat-image'), parameters) : undefined;
-  if (flatImage && flatImage.channels.length > 1)
-    throw new InputError(`${flatImage.name}: a flat-noise image must be one plane; choose one with --channel`);
+  const flatImage = paths['flat-image'] ? openFlatImage(await open('flat-image'), parameters) : undefined;
   return {
     image,
     flatImage,
-    rmsMap: paths['rms-map'] ? openRmsMap(await open('rms-map'), image) : undefined,
+    rmsMap: paths['rms-map'] ? openRmsMap(await open('rms-map'), image, parameters.channel) : undefined,
     positions: paths.positions ? readPositions(singlePath(paths, 'positions'), image.wcs) : undefined,
   };
 }
@@ -66,13 +64,28 @@ function readPositions(path: string, wcs: WcsParameters): SourceList {
   return positions;
 }
 
-/** A map without a unit of its own has the image's. One without sky axes is taken to be on the image's grid. */
-function openRmsMap(hdu: ImageHdu, image: RadioImage): Raster {
+function openFlatImage(hdu: ImageHdu, parameters: FindParameters): RadioImage {
+  const isCube = readAxes(hdu).channels !== undefined;
+  if (isCube && parameters.channel === undefined)
+    throw hdu.header.refuse('a flat-noise image must be one plane; choose one with --channel');
+  return openRadioImage(hdu, {
+    ...parameters,
+    frequency_hz: undefined,
+    channel: isCube ? parameters.channel : undefined,
+  });
+}
+
+/** A map that states no unit, or the same as the image, has the image's. One without sky axes is taken to be on the image's grid. */
+function openRmsMap(hdu: ImageHdu, image: RadioImage, channel = Infinity): Raster {
   const { header } = hdu;
   const { sky, stokes, channels } = readAxes(hdu);
-  const raster = inJanskys(toRaster(hdu, sky, stokes), header.text('BUNIT') || image.unit, header);
+  if (channels && channel >= hdu.axes[channels - 1])
+    throw header.refuse('an RMS map must be one plane; choose one with --channel');
+  const stated = header.text('BUNIT');
+  const unit = !stated || stated === image.statedUnit ? image.unit : stated;
+  const raster = inJanskys(toRaster(hdu, sky, channels ? { ...stokes, [channels]: channel } : stokes), unit, header);
   const { width, height } = image;
-  if (channels || raster.width !== width || raster.height !== height)
+  if (raster.width !== width || raster.height !== height)
     throw header.refuse(`an RMS map must be one plane of ${width} by ${height} pixels, as the image is; regrid it`);
   if (hasSkyAxes(header, sky) && !isSameGrid(readWcs(header, sky), image))
     throw header.refuse("its pixels are not at the image's places on the sky; regrid it");

@@ -42,10 +42,19 @@ export function readAxes({ header, axes: lengths }: Hdu): Axes {
   return found;
 }
 
+export function isOtherStokes({ header, axes }: Hdu): boolean {
+  return axesUpTo(Math.max(DESCRIBED_AXES, axes.length)).some(
+    (axis) => axisType(header, axis) === 'STOKES' && !(axes[axis - 1] > 1) && axisValue(header, axis, 0, 1) !== 1,
+  );
+}
+
+/** `fallback` stands for a missing value or step. */
 function axisValue(header: Header, axis: number, place: number, fallback: number): number {
-  const [value = fallback, pixel = 1, step = 1] = ['CRVAL', 'CRPIX', 'CDELT'].map((name) => header.number(name + axis));
-  const diagonal = `${axis}_${axis}`;
-  return value + (place + 1 - pixel) * (header.number(`CD${diagonal}`) ?? step * (header.number(`PC${diagonal}`) ?? 1));
+  const [value = fallback, pixel = 1, step = fallback] = ['CRVAL', 'CRPIX', 'CDELT'].map((name) =>
+    header.numberIfAny(name + axis),
+  );
+  const [matrixStep, factor = 1] = ['CD', 'PC'].map((name) => header.numberIfAny(`${name}${axis}_${axis}`));
+  return place + 1 === pixel ? value : value + (place + 1 - pixel) * (matrixStep ?? step * factor);
 }
 
 /** Of a channel, or else of the whole image. Nothing when the header does not say. */

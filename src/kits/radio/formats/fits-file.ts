@@ -1,4 +1,5 @@
 import { fstatSync } from 'node:fs';
+import { product } from 'simple-statistics';
 import { InputError } from '../../../core/errors.js';
 import { readAt, withFile } from '../../../io/binary.js';
 import { onUserPath } from '../../../io/files.js';
@@ -16,6 +17,7 @@ export interface Hdu {
 /** 360,000 cards. The longest real histories hold a few tens of thousands. */
 const MOST_HEADER_BLOCKS = 10_000;
 const MOST_AXES = 999;
+const NEVER_INHERITED = /^(SIMPLE|BITPIX|NAXIS|BSCALE|BZERO|BLANK|[PG]COUNT)/;
 export const FITS_SIGNATURE = 'SIMPLE  =';
 
 function firstBytes(descriptor: number, position: number): string {
@@ -39,11 +41,15 @@ export function findHdu(path: string, wanted: (hdu: Hdu) => boolean, name = path
   return onUserPath(name, () =>
     withFile(path, 'r', (descriptor) => {
       if (firstBytes(descriptor, 0) !== FITS_SIGNATURE) throw notFits(name);
+      let heritable: string[] = [];
       const fileBytes = fstatSync(descriptor).size;
       for (let offset = 0; offset === 0 || firstBytes(descriptor, offset) === 'XTENSION='; ) {
-        const { header, dataOffset } = readHeader(name, descriptor, offset);
+        const { cards, dataOffset } = readCards(name, descriptor, offset);
+        if (offset === 0) heritable = cards.filter((card) => !NEVER_INHERITED.test(card));
+        const own = new Header(name, cards);
+        const header = own.text('INHERIT') === 'true' ? new Header(name, [...cards, ...heritable]) : own;
         const axes = axisLengths(header, 'NAXIS');
-        const values = axes.length === 0 ? 0 : axes.reduce((product, length) => product * length);
+        const values = axes.length === 0 ? 0 : product(axes);
         const dataBytes =
           (Math.abs(header.number('BITPIX') ?? 8) / 8) *
           header.count('GCOUNT', 1) *
@@ -67,7 +73,7 @@ export function axisLengths(header: Header, keyword: 'NAXIS' | 'ZNAXIS'): number
   return Array.from({ length }, (_, axis) => header.count(`${keyword}${axis + 1}`));
 }
 
-function readHeader(name: string, descriptor: number, offset: number): Pick<Hdu, 'header' | 'dataOffset'> {
+function readCards(name: string, descriptor: number, offset: number): { cards: string[]; dataOffset: number } {
   const block = Buffer.alloc(BLOCK_BYTES);
   const cards: string[] = [];
   for (
@@ -77,8 +83,7 @@ function readHeader(name: string, descriptor: number, offset: number): Pick<Hdu,
   ) {
     for (let start = 0; start < BLOCK_BYTES; start += CARD_BYTES) {
       const card = block.toString('latin1', start, start + CARD_BYTES);
-      if (card.startsWith('END     '))
-        return { header: new Header(name, cards), dataOffset: offset + (index + 1) * BLOCK_BYTES };
+      if (card.startsWith('END     ')) return { cards, dataOffset: offset + (index + 1) * BLOCK_BYTES };
       cards.push(card);
     }
   }

@@ -39,6 +39,12 @@ export class Header {
     return number;
   }
 
+  /** For a fact that the job can do without, or get elsewhere. */
+  numberIfAny(keyword: string): number | undefined {
+    const value = parseValue(this.text(keyword) ?? '');
+    return typeof value === 'number' && Number.isFinite(value) ? value : undefined;
+  }
+
   /** A size that the file's structure depends on. */
   count(keyword: string, fallback?: number): number {
     const value = this.number(keyword) ?? fallback;

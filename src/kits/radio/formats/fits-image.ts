@@ -1,5 +1,6 @@
 import { ftruncateSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { product } from 'simple-statistics';
 import { InputError } from '../../../core/errors.js';
 import { withFile, writeAt } from '../../../io/binary.js';
 import type { Encoding } from '../../../numerics/bytes.js';
@@ -45,8 +46,7 @@ export function toRaster(
   [xAxis, yAxis]: readonly [number, number] = [1, 2],
   place: Record<number, number> = {},
 ): Raster {
-  const stepBytes = (axis: number): number =>
-    axes.slice(0, axis - 1).reduce((product, length) => product * length, Math.abs(encoding.bits) / 8);
+  const stepBytes = (axis: number): number => (product(axes.slice(0, axis - 1)) * Math.abs(encoding.bits)) / 8;
   return {
     ...encoding,
     path: resolve(path),

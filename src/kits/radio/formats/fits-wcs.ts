@@ -41,15 +41,20 @@ export function readWcs(header: Header, [xAxis, yAxis]: readonly [number, number
   ];
 
   const projection = first[2] === 'NCP' ? 'SIN' : first[2];
-  if (!isProjection(projection) || first[3] || hasOtherParameters(header, projection, longitude, latitude)) {
+  if (
+    !isProjection(projection) ||
+    first[3] ||
+    header.text('A_ORDER') ||
+    hasOtherParameters(header, projection, longitude, latitude)
+  ) {
     throw header.refuse(
       `the projection of "${types[0]}" or its parameters are not supported; reproject to one of ${Object.keys(PROJECTIONS).join(', ')}`,
     );
   }
+  const slantOf = (index: number): number =>
+    header.number(`PV${latitude}_${index}`) ?? (projection === 'SIN' ? header.number(`PROJP${index}`) : 0) ?? 0;
   const slant: [number, number] =
-    first[2] === 'NCP'
-      ? [0, 1 / Math.tan(referenceDeg[1] / RADIAN_DEG)]
-      : [header.number(`PV${latitude}_1`) ?? 0, header.number(`PV${latitude}_2`) ?? 0];
+    first[2] === 'NCP' ? [0, 1 / Math.tan(referenceDeg[1] / RADIAN_DEG)] : [slantOf(1), slantOf(2)];
 
   const element = linearPart(header, longitude, latitude);
   const row = (axis: number): [number, number] => [
@@ -102,7 +107,7 @@ function hasOtherParameters(
     );
 }
 
-/** Of the three spellings of scale and rotation, PC wins over CD, and CD over CROTA. */
+/** Of the three spellings of scale and rotation, PC with CDELT wins over CD, and CD over CROTA. */
 function linearPart(header: Header, longitude: number, latitude: number): (axis: number, pixelAxis: number) => number {
   const entry = (prefix: string, i: number, j: number): number | undefined =>
     header.number(`${prefix}${i}_${j}`) ??
@@ -111,7 +116,8 @@ function linearPart(header: Header, longitude: number, latitude: number): (axis:
   const has = (prefix: string): boolean =>
     [longitude, latitude].some((i) => [longitude, latitude].some((j) => entry(prefix, i, j) !== undefined));
   const step = (axis: number): number => header.number(`CDELT${axis}`) ?? Number.NaN;
-  if (has('PC')) return (i, j) => (header.number(`CDELT${i}`) ?? 1) * (entry('PC', i, j) ?? Number(i === j));
+  if (has('PC') && !(has('CD') && Number.isNaN(step(longitude))))
+    return (i, j) => (header.number(`CDELT${i}`) ?? 1) * (entry('PC', i, j) ?? Number(i === j));
   if (has('CD')) return (i, j) => entry('CD', i, j) ?? 0;
   const rotationRad = (header.number(`CROTA${latitude}`) ?? 0) / RADIAN_DEG;
   return (i, j) => step(j) * (i === j ? Math.cos(rotationRad) : Math.sin(rotationRad) * (i === longitude ? -1 : 1));

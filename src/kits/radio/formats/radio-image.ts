@@ -1,11 +1,11 @@
-import { matrixDeterminant } from '../../../numerics/geometry.js';
 import type { Beam } from '../model/beam.js';
-import { centredWcs, type WcsParameters } from '../model/wcs.js';
-import { readAxes, readFrequencyHz } from './fits-axes.js';
-import { channelBeams } from './fits-beam.js';
+import { centredWcs, inPixels, type WcsParameters } from '../model/wcs.js';
+import { isOtherStokes, readAxes, readFrequencyHz } from './fits-axes.js';
+import { channelBeams, imageBeam } from './fits-beam.js';
 import type { Header } from './fits-header.js';
 import { type ImageHdu, toRaster } from './fits-image.js';
 import { readWcs } from './fits-wcs.js';
+import { withPaddingBlank } from './padding.js';
 import type { Raster } from './raster.js';
 import { janskysPer } from './units.js';
 
@@ -21,8 +21,9 @@ export interface RadioImage {
   name: string;
   width: number;
   height: number;
-  /** As stored. */
+  /** As stored, and as its header has it. */
   unit?: string;
+  statedUnit?: string;
   wcs: WcsParameters;
   /** Only a cube has more than one. One that has no beam was flagged by the imager, and is left empty. */
   channels: (Channel | undefined)[];
@@ -44,8 +45,7 @@ export interface ImageFacts {
 const WIDEST_BEAM_PX = 200;
 /** CASA gives a flagged channel a beam of next to no width. */
 const NARROWEST_BEAM_PX = 1e-3;
-const PADDING_BEAMS = 4;
-const LEAST_PADDING_PX = 16;
+
 /** Each takes three columns of the source table, and FITS allows 999. */
 const MOST_CHANNELS = 300;
 
@@ -59,27 +59,33 @@ export function openRadioImage(hdu: ImageHdu, facts: ImageFacts = {}): RadioImag
       : readWcs(header, sky);
   const unit = facts.unit ?? header.text('BUNIT');
   const places = channelPlaces(header, axis ? hdu.axes[axis - 1] : 1, facts);
-  const statedBeam = channelBeams(hdu, Object.values(stokes)[0] ?? 0);
+  const stokesPlace = Object.values(stokes)[0] ?? 0;
+  const statedBeams = axis && !facts.beam_arcsec ? channelBeams(hdu, stokesPlace, hdu.axes[axis - 1]) : undefined;
 
   const channels = places.map((place, index): Channel | undefined => {
-    const beam = chooseBeam(header, statedBeam(place), facts);
-    if (!beam || beamWidthPx(beam.minorDeg, wcs) < NARROWEST_BEAM_PX) return undefined;
-    if (beamWidthPx(beam.majorDeg, wcs) > WIDEST_BEAM_PX) {
+    const beam = chooseBeam(header, statedBeams?.[place] ?? imageBeam(hdu, stokesPlace), facts);
+    if (!beam || (!facts.beam_arcsec && inPixels(beam.minorDeg, wcs) < NARROWEST_BEAM_PX)) return undefined;
+    if (inPixels(beam.majorDeg, wcs) > WIDEST_BEAM_PX) {
       throw header.refuse(
-        `the beam is ${Math.round(beamWidthPx(beam.majorDeg, wcs))} pixels wide, and the limit is ${WIDEST_BEAM_PX}; BMAJ and BMIN must be in degrees, or give --beam-arcsec`,
+        `the beam is ${Math.round(inPixels(beam.majorDeg, wcs))} pixels wide, and the limit is ${WIDEST_BEAM_PX}; BMAJ and BMIN must be in degrees, or give --beam-arcsec`,
       );
     }
     const raster = inJanskys(toRaster(hdu, sky, axis ? { ...stokes, [axis]: place } : stokes), unit, header);
     return {
-      raster: withPaddingBlank(raster, wcs, beam.majorDeg),
+      raster: withPaddingBlank(raster, inPixels(beam.majorDeg, wcs)),
       beam,
       frequencyHz: facts.frequency_hz?.[index] ?? readFrequencyHz(hdu, axis ? { axis, place } : undefined),
     };
   });
   if (!channels.some(Boolean))
     throw header.refuse('it has no beam (BMAJ, BMIN); give it with --beam-arcsec MAJOR,MINOR');
-  const assumptions = unit ? [] : ['there is no BUNIT, so pixels are taken to be in Jy/beam'];
-  return { name: header.path, width, height, unit, wcs, channels, assumptions };
+  const assumptions = [
+    ...(unit ? [] : ['there is no BUNIT, so pixels are taken to be in Jy/beam']),
+    ...(isOtherStokes(hdu)
+      ? ['its only Stokes plane is not labelled total intensity, and was searched all the same']
+      : []),
+  ];
+  return { name: header.path, width, height, unit, statedUnit: header.text('BUNIT'), wcs, channels, assumptions };
 }
 
 /** Without a unit, the pixels are taken to be in Jy/beam already. */
@@ -90,16 +96,6 @@ export function inJanskys(raster: Raster, unit: string | undefined, header: Head
       `its pixels are in "${unit}", not Jy/beam; convert the image, or if BUNIT is wrong give --unit`,
     );
   return { ...raster, scale: raster.scale * janskys, zero: raster.zero * janskys };
-}
-
-function beamWidthPx(widthDeg: number, { degreesPerPixel }: WcsParameters): number {
-  return widthDeg / Math.sqrt(Math.abs(matrixDeterminant(degreesPerPixel)));
-}
-
-/** Noise never stays at one value for several beams, so such a run is padding. */
-export function withPaddingBlank(raster: Raster, wcs: WcsParameters, beamDeg: number): Raster {
-  const constantRunPx = Math.max(LEAST_PADDING_PX, Math.ceil(PADDING_BEAMS * beamWidthPx(beamDeg, wcs)));
-  return { ...raster, constantRunPx };
 }
 
 function channelPlaces(header: Header, count: number, { channel, frequency_hz }: ImageFacts): number[] {

@@ -1,7 +1,13 @@
 // Reads and writes windows of an image on disk.
 import { InputError } from '../../../core/errors.js';
 import { readAt, withFile, writeAt } from '../../../io/binary.js';
-import { blankConstantRuns, decodeBigEndian, type Encoding, encodeBigEndian } from '../../../numerics/bytes.js';
+import {
+  blankConstantRuns,
+  blankValueRuns,
+  decodeBigEndian,
+  type Encoding,
+  encodeBigEndian,
+} from '../../../numerics/bytes.js';
 import { type Box, boxArea, intersectBoxes } from '../../../numerics/geometry.js';
 import { bytes, floats, withScratch } from '../../../numerics/memory.js';
 import { addressOf, copyFloats, createPlane, fillOutside, type Plane } from '../../../numerics/plane.js';
@@ -17,6 +23,8 @@ export interface Raster extends Encoding {
   rowStepBytes: number;
   /** When set, this many equal pixels in a row count as blank. */
   constantRunPx?: number;
+  /** What the image is known to be padded with. Even a short run of it counts as blank. */
+  padding?: number;
 }
 
 export interface Window extends Plane {
@@ -30,6 +38,7 @@ const CHUNK_BYTES = 1 << 18;
 const WIDEST_GAP_BYTES = 8192;
 /** Fewer equal values in a row do happen in coarsely rounded noise. */
 const LEAST_CONSTANT_RUN = 8;
+const LEAST_PADDING_RUN = 4;
 
 export function rasterBox({ width, height }: Pick<Raster, 'width' | 'height'>): Box {
   return { x0: 0, y0: 0, x1: width, y1: height };
@@ -60,7 +69,7 @@ export function readWindow(raster: Raster, box: Box): Window {
 }
 
 function readInto(plane: Plane, raster: Raster, inside: Box): boolean {
-  const { path, width, dataOffset, pixelStepBytes, rowStepBytes, constantRunPx = 0 } = raster;
+  const { path, width, dataOffset, pixelStepBytes, rowStepBytes, constantRunPx = 0, padding } = raster;
   // Reading further each way makes a constant run blank in every window that sees any of it.
   const x0 = Math.max(0, inside.x0 - constantRunPx);
   const count = Math.min(width, inside.x1 + constantRunPx) - x0;
@@ -80,6 +89,7 @@ function readInto(plane: Plane, raster: Raster, inside: Box): boolean {
         const row = widerRow ?? target;
         if (decodeBigEndian(chunk.byteOffset + index * rowStepBytes, pixelStepBytes, row, count, raster))
           hasBlanks = true;
+        if (padding !== undefined && blankValueRuns(row, count, padding, LEAST_PADDING_RUN)) hasBlanks = true;
         if (constantRunPx && blankConstantRuns(row, count, constantRunPx)) hasBlanks = true;
         if (widerRow) copyFloats(row + 4 * (inside.x0 - x0), target, inside.x1 - inside.x0);
       }

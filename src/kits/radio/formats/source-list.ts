@@ -23,34 +23,50 @@ export interface SourceList {
 }
 
 const NAMES = {
-  ra: ['ra', 'radeg', 'raj2000', 'rightascension'],
-  dec: ['dec', 'decdeg', 'dej2000', 'decj2000', 'declination'],
+  ra: ['radeg', 'ra', 'raj2000', 'rightascension'],
+  dec: ['decdeg', 'dec', 'dej2000', 'decj2000', 'declination'],
   total: ['totalflux', 'intflux', 'integratedflux'],
   peak: ['peakflux'],
   rms: ['islrms', 'localrms'],
   snr: ['snr'],
 };
 
+/** Earlier names are preferred. */
 function findColumn(columns: readonly Column[], names: readonly string[]): number {
-  return columns.findIndex(({ name }) => names.includes(name.toLowerCase().replace(/[\s_-]/g, '')));
+  const spellings = columns.map(({ name }) => name.toLowerCase().replace(/[\s_-]/g, ''));
+  return names.map((name) => spellings.indexOf(name)).find((index) => index >= 0) ?? -1;
 }
 
 /** A text column may carry its unit in brackets, as in `Total_flux [mJy]`. */
 function toColumn(cell: string): Column {
   const [, name = cell, unit] = /^(.*?)\s*[[(](.*)[\])]$/.exec(cell) ?? [];
-  return { name, unit };
+  return /^(J2000|ICRS)$/i.test(unit) ? { name: `${name}J2000` } : { name, unit };
+}
+
+/** In degrees, of `12:30:45.6`, `12 30 45.6` or `12h30m45.6s`. Right ascension is in hours unless marked as degrees. */
+function fromSexagesimal(cell: string, isRa: boolean): number | undefined {
+  const [, sign, whole, mark, minutes, seconds] =
+    /^([+\u2212-]?)(\d+)([:hd° ])\s*([0-5]?\d)[:m' ]\s*([0-5]?\d(?:\.\d*)?)[s"]?$/.exec(cell) ?? [];
+  const value = Number(whole) + Number(minutes) / 60 + Number(seconds) / 3600;
+  const inHours = isRa && !/[d°]/.test(mark);
+  if (!whole || (inHours && value > 24)) return undefined;
+  return (sign && sign !== '+' ? -1 : 1) * (inHours ? 15 : 1) * value;
 }
 
 function readTextTable(path: string): Table {
   const isHeader = (cells: string[]): boolean =>
     [NAMES.ra, NAMES.dec].every((names) => findColumn(cells.map(toColumn), names) >= 0);
-  const { header, rows, decimalCommas } = parseTextTable(readText(path), isHeader);
+  const text = readText(path);
+  const { header, rows, decimalCommas } = parseTextTable(text, isHeader);
   if (!header) throw new InputError(`${path}: no line names the columns RA and DEC; add a header line`);
   const columns = header.map(toColumn);
-  const position = ({ cells }: TextRow): string[] =>
-    [NAMES.ra, NAMES.dec].map((names) => cells[findColumn(columns, names)] ?? '');
+  // Astropy's ECSV keeps the units in comments.
+  for (const [, name, unit] of text.matchAll(/^# - \{name: ([^,]+), unit: ([^,]+),/gm))
+    for (const column of columns) if (column.name === name) column.unit ??= unit;
+  const [raColumn, decColumn] = [NAMES.ra, NAMES.dec].map((names) => findColumn(columns, names));
+  const position = ({ cells }: TextRow): string[] => [cells[raColumn] ?? '', cells[decColumn] ?? ''];
   const unbracketed = (cell: string): string => cell.replace(/^[[(]|[\])]$/g, '');
-  if (rows.length > 0 && position(rows[0]).every((cell) => degreesPer(unbracketed(cell)))) {
+  if (rows.length > 0 && position(rows[0]).every((cell) => /^-+$/.test(cell) || degreesPer(unbracketed(cell)))) {
     for (const [index, unit] of rows[0].cells.slice(0, columns.length).entries())
       columns[index].unit ??= unbracketed(unit).replace(/^-+$/, '');
     rows.shift();
@@ -68,8 +84,11 @@ function readTextTable(path: string): Table {
     columns,
     rowCount: rows.length,
     numbers: (column) =>
-      Float64Array.from(rows, ({ line, cells }) =>
-        parseNumber(cells[column], () => `${path}:${line}: ${header[column]}`, decimalCommas),
+      Float64Array.from(
+        rows,
+        ({ line, cells }) =>
+          ([raColumn, decColumn].includes(column) ? fromSexagesimal(cells[column], column === raColumn) : undefined) ??
+          parseNumber(cells[column], () => `${path}:${line}: ${header[column]}`, decimalCommas),
       ),
   };
 }
@@ -101,7 +120,8 @@ export function readSourceList(path: string, { positionsOnly = false } = {}): So
       `${path}: source ${impossible + 1} has DEC ${decDeg[impossible]}; positions must be in degrees`,
     );
 
-  const places = { path, count: rowCount, raDeg, decDeg, equinox: header && statedEquinox(header) };
+  const namedEquinox = /j2000/i.test(columns[findColumn(columns, NAMES.ra)].name) ? 2000 : undefined;
+  const places = { path, count: rowCount, raDeg, decDeg, equinox: namedEquinox ?? (header && statedEquinox(header)) };
   if (positionsOnly) return places;
   const peakFluxJy = read(NAMES.peak, janskysPer);
   const rmsJy = read(NAMES.rms, janskysPer);

@@ -41,7 +41,7 @@ export function csvTable(path: string, columns: readonly TypedColumn[]): TableSi
   return { append: (values) => write(toCells(values, columns).map((cells) => cells.join(','))), finish() {} };
 }
 
-const VO_TYPES = { D: 'double', J: 'int', A: 'char' };
+const VO_TYPES = { D: 'datatype="double"', J: 'datatype="int"', A: 'datatype="char" arraysize="*"' };
 const VO_POSITIONS: Record<string, string> = { RA: 'pos.eq.ra;meta.main', DEC: 'pos.eq.dec;meta.main' };
 
 export function voTable(path: string, columns: readonly TypedColumn[], wcs: WcsParameters): TableSink {
@@ -52,7 +52,7 @@ export function voTable(path: string, columns: readonly TypedColumn[], wcs: WcsP
       : `system="${isOld ? 'eq_FK4' : 'eq_FK5'}" equinox="${isOld ? 'B' : 'J'}${equinoxOf(wcs)}"`;
   const fields = columns.map(({ name, unit, format }) => {
     const position = name in VO_POSITIONS ? ` ucd="${VO_POSITIONS[name]}" ref="frame"` : '';
-    return `<FIELD name="${name}" datatype="${VO_TYPES[format]}"${unit ? ` unit="${unit}"` : ''}${position}/>`;
+    return `<FIELD name="${name}" ${VO_TYPES[format]}${unit ? ` unit="${unit}"` : ''}${position}/>`;
   });
   const write = startText(path, [
     '<?xml version="1.0" encoding="UTF-8"?>',

@@ -1,8 +1,10 @@
 // An image that fpack has cut into tiles and compressed into the rows of a table: section 10 of the FITS standard.
 import { ftruncateSync, statfsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { product } from 'simple-statistics';
 import { type Executor, runRound, tasksOf } from '../../../core/task.js';
 import { withFile } from '../../../io/binary.js';
+import { DITHER_COUNT } from '../../../numerics/bytes.js';
 import { axisLengths } from './fits-file.js';
 import type { Header } from './fits-header.js';
 import { FLOATS, type ImageHdu } from './fits-image.js';
@@ -27,7 +29,7 @@ export async function unpackTiledImage(image: ImageHdu, target: string, executor
   const { header } = image;
   const axes = axisLengths(header, 'ZNAXIS');
   const tileAxes = axes.map((length, axis) => Math.min(length, header.count(`ZTILE${axis + 1}`, axis ? 1 : length)));
-  const product = (values: number[]): number => values.reduce((a, b) => a * b, 1);
+
   const [tileCount, tilePixels] = [
     product(axes.map((length, axis) => Math.ceil(length / tileAxes[axis]))),
     product(tileAxes),
@@ -52,7 +54,7 @@ export async function unpackTiledImage(image: ImageHdu, target: string, executor
     riceBlock: setting(header, 'BLOCKSIZE') ?? 32,
     riceWidth: setting(header, 'BYTEPIX') ?? 4,
     dithering: quantising.startsWith('SUBTRACTIVE_DITHER')
-      ? { seed: header.count('ZDITHER0', 1) - 1, keepsZeros: quantising.endsWith('2') }
+      ? { seed: (header.count('ZDITHER0', 1) + DITHER_COUNT - 1) % DITHER_COUNT, keepsZeros: quantising.endsWith('2') }
       : undefined,
   };
   if (![1, 2, 4].includes(job.riceWidth) && tiles.some(({ method }) => method === 'rice'))

@@ -1,4 +1,5 @@
 // The task that decodes the tiles of a compressed image.
+import { product } from 'simple-statistics';
 import { InputError } from '../../../core/errors.js';
 import { readAt, withFile, writeAt } from '../../../io/binary.js';
 import {
@@ -35,13 +36,16 @@ export interface TileJob {
   tiles: Tile[];
 }
 
+/** With fpack's usual step, a tenth of the noise lies within half a step of zero. */
+const LEAST_ZERO_RUN = 8;
+
 export function unpackTiles(job: TileJob): void {
   const { name, source, target, dithering, tiles } = job;
   withScratch(() => {
     const undither = unditherer(dithering?.keepsZeros ?? false);
     const unpack = (tile: Tile, from: number, to: number): void => {
       const { lengths, rowStarts } = placeTile(tile.index, job);
-      const count = lengths.reduce((a, b) => a * b);
+      const count = product(lengths);
       const packed = bytes(tile.byteCount);
       const stored = readAt(from, packed, tile.offset) === packed.length && decompress(packed, count, tile, job);
       if (!stored) throw new InputError(`${name}: tile ${tile.index + 1} is damaged; copy the file again`);
@@ -50,6 +54,10 @@ export function unpackTiles(job: TileJob): void {
       const encoding = tile.method === 'rice' ? { ...tile.encoding, bits: 8 * width } : tile.encoding;
       if (dithering && tile.isQuantised && width === 4) undither(stored, values, encoding, tile.index + dithering.seed);
       else decodeBigEndian(stored.byteOffset, width, values.byteOffset, count, encoding);
+      if (dithering?.keepsZeros === false && tile.isQuantised) {
+        for (let start = 0; start < count; start += lengths[0])
+          restoreZeroEnds(values.subarray(start, start + lengths[0]), encoding.scale);
+      }
       const [encoded, rowBytes] = [bytes(4 * count), 4 * lengths[0]];
       encodeBigEndian(values.byteOffset, encoded.byteOffset, count);
       for (const [row, start] of rowStarts.entries())
@@ -61,6 +69,15 @@ export function unpackTiles(job: TileJob): void {
       }),
     );
   });
+}
+
+/** Dithering turns a padding of zeros into values within half a step of zero, which would pass for very quiet sky. */
+function restoreZeroEnds(row: Float32Array, step: number): void {
+  const isSky = (value: number): boolean => !(Math.abs(value) <= 0.501 * step);
+  const end = row.findLastIndex(isSky) + 1;
+  const start = Math.max(0, row.findIndex(isSky));
+  if (start >= LEAST_ZERO_RUN) row.fill(0, 0, start);
+  if (row.length - end >= LEAST_ZERO_RUN) row.fill(0, end);
 }
 
 /** A tile's length along each axis, and the index in the image of the first pixel of each of its rows. */

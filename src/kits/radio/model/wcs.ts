@@ -1,4 +1,4 @@
-import { applyMatrix, invertMatrix, type Matrix } from '../../../numerics/geometry.js';
+import { applyMatrix, invertMatrix, type Matrix, matrixDeterminant } from '../../../numerics/geometry.js';
 import { PROJECTIONS, type ProjectionCode } from './projections.js';
 import {
   carry,
@@ -27,6 +27,11 @@ export interface WcsParameters {
   /** Of an equatorial system. */
   frame?: string;
   equinox?: number;
+}
+
+/** At the reference point. */
+export function inPixels(angleDeg: number, { degreesPerPixel }: WcsParameters): number {
+  return angleDeg / Math.sqrt(Math.abs(matrixDeterminant(degreesPerPixel)));
 }
 
 /** A SIN projection about the middle pixel, with north up and east to the left. */

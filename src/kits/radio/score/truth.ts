@@ -10,11 +10,11 @@ import { readAxes } from '../formats/fits-axes.js';
 import { headerBeam } from '../formats/fits-beam.js';
 import { type ImageHdu, toRaster } from '../formats/fits-image.js';
 import { readWcs, statedEquinox } from '../formats/fits-wcs.js';
-import { withPaddingBlank } from '../formats/radio-image.js';
+import { withPaddingBlank } from '../formats/padding.js';
 import { readWindow } from '../formats/raster.js';
 import { readSourceList, type SourceList } from '../formats/source-list.js';
 import { withUnpacking } from '../formats/unpack.js';
-import { Wcs } from '../model/wcs.js';
+import { inPixels, Wcs } from '../model/wcs.js';
 import type { TruthParameters } from '../parameters.js';
 import { matchSources, type Pair } from './match.js';
 import { completenessRanges } from './metrics.js';
@@ -62,7 +62,7 @@ function observe(hdu: ImageHdu, truth: SourceList): Observation {
   const wcs = new Wcs(coordinates);
   const beamDeg = headerBeam(hdu.header).majorDeg;
   const stored = toRaster(hdu, sky, stokes);
-  const raster = beamDeg ? withPaddingBlank(stored, coordinates, beamDeg) : stored;
+  const raster = beamDeg ? withPaddingBlank(stored, inPixels(beamDeg, coordinates)) : stored;
   // In a cube, the first plane need not be the one that was searched, so its blanks say nothing.
   const isCube = channels !== undefined;
   const shows = Array.from(truth.raDeg, (ra, row) => {

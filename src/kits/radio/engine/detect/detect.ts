@@ -22,7 +22,9 @@ export interface Detection {
 }
 
 export function detectTile({ survey, tile, noise, diffuse }: DetectJob): Detection {
-  const { islandSigma, detectionSigma, latticePx } = survey;
+  const { detectionSigma, latticePx } = survey;
+  // Were the two equal, diffuse emission that is not detected would count as a seed.
+  const islandSigma = Math.min(survey.islandSigma, (1 - 1e-6) * detectionSigma);
   return withScratch(() => {
     const { bridged, hasBlanks } = readBridged(survey, tile);
     const { background, rms } = noiseReader(noise, tile)(tile);

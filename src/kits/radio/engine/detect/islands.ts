@@ -13,7 +13,7 @@ import { rasterBox } from '../../formats/raster.js';
 import { detectBytes } from '../budget.js';
 import { type NoiseMap, noiseAround } from '../noise/noise-map.js';
 import { type Rounds, task } from '../rounds.js';
-import { pixelTiles, type Survey } from '../survey.js';
+import { type Survey, tilesOf } from '../survey.js';
 import type { DetectJob } from './detect.js';
 
 export interface Islands {
@@ -30,7 +30,7 @@ const COLUMN_PX = 6144;
 
 /** Joins the runs of all tiles, so an island of any size is whole. */
 export async function findIslands(survey: Survey, noise: NoiseMap, diffuse: Runs, rounds: Rounds): Promise<Islands> {
-  const [image, tiles] = [rasterBox(survey.raster), pixelTiles(survey, rounds.tileSize)];
+  const [image, tiles] = [rasterBox(survey.raster), tilesOf(survey.raster, rounds.tileSize)];
   const detections = await runRound(
     rounds.executor,
     tiles.map((tile) => {

@@ -46,7 +46,10 @@ export function sumScalesTile(job: ScaleJob): Record<string, Mesh> {
   return withScratch(() => {
     const plane = readSigmas(job, pixelsOf(zeros.cells, BLOCK_SAMPLES));
     replaceFlagged(plane, flagNear(plane, BRIGHT_SIGMAS, HOLLOW_SAMPLES), 0);
-    const sums = SPACINGS.flatMap((spacing) => Object.values(sumBelow(smoothPlane(plane, spacing), zeros)));
+    const sums = SPACINGS.flatMap((spacing) => {
+      const { countBelow, squaresBelow } = sumBelow(smoothPlane(plane, spacing), zeros);
+      return [countBelow, squaresBelow];
+    });
     return Object.fromEntries(SCALE_SUMS.map((name, index) => [name, sums[index]]));
   });
 }

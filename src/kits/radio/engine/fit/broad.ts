@@ -35,8 +35,8 @@ const PEAK = { sigmas: 3, share: 0.25 };
 /** A chain of touching sources is mostly peaks, and has no body. */
 const LEAST_SMOOTH_SHARE = 0.6;
 
-export function broadStepPx({ box }: Pick<Region, 'box'>, { beam }: Survey): number {
-  return Math.max(1, Math.round(fullWidths(beam).mean), Math.ceil(Math.sqrt(boxArea(box) / MOST_BROAD_SAMPLES)));
+export function broadStepPx({ box }: Pick<Region, 'box'>, { latticePx }: Survey): number {
+  return Math.max(2 * latticePx, Math.ceil(Math.sqrt(boxArea(box) / MOST_BROAD_SAMPLES)));
 }
 
 /** Fits what is left when `compact` is taken away. There are no components when that is not smooth. */

@@ -37,6 +37,8 @@ export interface Decomposition {
 }
 
 const MOST_EXTRA_COMPONENTS = 4;
+/** Beyond this, as for points a quarter of a beam apart, rounding decides how two components share their flux. */
+const MOST_CROWDING = { fixed: 30, free: 200 };
 const LEAST_HALO_BEAMS = 10;
 const HOPELESS_SIGMAS = 1;
 /** A real beam is only Gaussian to a few percent, so a smaller residual beside a bright source is not another source. */
@@ -126,7 +128,9 @@ function gain(before: Fit, after: Fit, { pixelsPerBeam }: Problem): number {
 /** A broad component is significant at a lower peak. One that the samples hardly constrain is not, however bright. */
 function significance(component: Fitted, { pixelsPerBeam }: Problem): number {
   const { amplitude, shape } = component;
-  return (amplitude * Math.max(1, determinant(shape) ** 0.25)) / crowding(component, pixelsPerBeam).amplitude;
+  const widening = crowding(component, pixelsPerBeam).amplitude;
+  if (widening > (component.freeShape ? MOST_CROWDING.free : MOST_CROWDING.fixed)) return 0;
+  return (amplitude * Math.max(1, determinant(shape) ** 0.25)) / widening;
 }
 
 /** `localRms` is the noise at the component, in the units of the fit. */

@@ -12,7 +12,7 @@ const MOST_PEAKS_TOGETHER = 8;
 /** Each sweep shrinks several times what one group gets wrong about its neighbours' wings. */
 const REFINING_SWEEPS = 3;
 /** Below this width a source lights one pixel, which cannot fix a position and a peak together. */
-const LEAST_FITTED_BEAM_PX = 1;
+const LEAST_FITTED_BEAM_PX = 0.75;
 
 export function isFittable(beam: Covariance): boolean {
   return fullWidths(beam).minor >= LEAST_FITTED_BEAM_PX;
@@ -80,7 +80,11 @@ function peakPixels({ basins, relief, rms }: Patch, { beam }: Survey): GroupFit 
       shape: beam,
       resolved: false,
       rms: rms.data[peak],
-      crowding: { amplitude: 1, position: 1 },
+      // However bright it is, its place is only known to the pixel.
+      crowding: {
+        amplitude: 1,
+        position: Math.max(1, relief.data[peak] / rms.data[peak] / Math.sqrt(12 * (beam.xx + beam.yy))),
+      },
     };
   });
   return { components, remarks: [] };

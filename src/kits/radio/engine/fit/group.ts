@@ -1,7 +1,6 @@
 import { type FitLimits, fitGaussians, type Guess, gatherSamples } from '../../../../numerics/gaussian-fit.js';
 import {
   applyMatrix,
-  type Covariance,
   type Gaussian,
   growBox,
   invertMatrix,
@@ -9,14 +8,15 @@ import {
   transform,
   whitening,
 } from '../../../../numerics/geometry.js';
-import { type Ints, withScratch } from '../../../../numerics/memory.js';
-import { joinPixels } from '../../../../numerics/pixels.js';
-import { columnOf, nearestValue, type Plane, rowOf } from '../../../../numerics/plane.js';
+import { withScratch } from '../../../../numerics/memory.js';
+
+import { columnOf, nearestValue, rowOf } from '../../../../numerics/plane.js';
 import type { Basin } from '../../../../numerics/watershed.js';
-import { fullWidths, gaussianArea } from '../../model/beam.js';
+import { gaussianArea } from '../../model/beam.js';
 import type { Survey } from '../survey.js';
 import { type Crowding, crowding, decompose, type Problem } from './decompose.js';
 import type { Patch } from './patch.js';
+import { choosePixels } from './sampling.js';
 
 /** A Gaussian in pixels and Jy/beam. */
 export interface Component extends Gaussian {
@@ -42,7 +42,6 @@ export function joinFits(fits: readonly GroupFit[]): GroupFit {
   return { components: fits.flatMap(({ components }) => components), remarks: fits.flatMap(({ remarks }) => remarks) };
 }
 
-const MOST_SAMPLES = 4096;
 /** Half the beam's width. Real beams are not always what the header says. */
 const LEAST_VARIANCE = 0.25;
 
@@ -86,7 +85,8 @@ export class Group {
       components: components.map((fitted) => {
         const { amplitude, x, y, shape } = this.#toPatch(fitted);
         const resolved = fitted.freeShape;
-        const rms = nearestValue(this.#patch.rms, x, y);
+        // A supplied map may be blank just here.
+        const rms = nearestValue(this.#patch.rms, x, y) || this.#sigma;
         return {
           amplitude,
           x,
@@ -114,7 +114,7 @@ export class Group {
   #problem(): Problem {
     const { excess, rms } = this.#patch;
     const { beam, detectionSigma, islandSigma } = this.#survey;
-    const { pixels, spacings } = thin(this.#basins, excess, beam);
+    const { pixels, spacings } = choosePixels(this.#basins, this.#patch, this.#survey);
     const samples = gatherSamples(
       excess,
       rms,
@@ -152,25 +152,4 @@ export class Group {
       shape: transform(shape, this.#toPixels),
     };
   }
-}
-
-/** Every pixel near a peak, and of a large group only a lattice elsewhere, with each sample's spacing. */
-function thin(group: readonly Basin[], plane: Plane, beam: Covariance): { pixels: Ints; spacings?: number[] } {
-  const all = group.length === 1 ? group[0].pixels : joinPixels(group.map(({ pixels }) => pixels));
-  if (all.length <= MOST_SAMPLES) return { pixels: all };
-  const beamPx = fullWidths(beam).mean;
-  const coarse = Math.ceil(Math.sqrt(all.length / MOST_SAMPLES));
-  const fine = Math.max(1, Math.min(coarse, Math.floor(beamPx / 3)));
-  const [pixels, spacings]: number[][] = [[], []];
-  for (const basin of group) {
-    const [peakX, peakY] = [columnOf(plane, basin.peak), rowOf(plane, basin.peak)];
-    for (const pixel of basin.pixels) {
-      const [x, y] = [columnOf(plane, pixel), rowOf(plane, pixel)];
-      const spacing = Math.max(Math.abs(x - peakX), Math.abs(y - peakY)) <= 1.5 * beamPx ? fine : coarse;
-      if (x % spacing !== 0 || y % spacing !== 0) continue;
-      pixels.push(pixel);
-      spacings.push(spacing);
-    }
-  }
-  return { pixels: joinPixels([pixels]), spacings };
 }

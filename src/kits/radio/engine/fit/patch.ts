@@ -1,4 +1,4 @@
-import { type Box, growBox } from '../../../../numerics/geometry.js';
+import { type Box, growBox, toAxes } from '../../../../numerics/geometry.js';
 import type { Ints } from '../../../../numerics/memory.js';
 import { listPixels } from '../../../../numerics/pixels.js';
 import type { Region } from '../../../../numerics/regions.js';
@@ -16,6 +16,7 @@ export interface Patch extends Planes {
 /** Noise on a broad source seldom raises a bump this far above its saddle. */
 const PROMINENCE_SIGMAS = 3;
 
+const MOST_DIP_SHARE = 0.5;
 /** Of an island's radius. Much of a faint, wide source lies outside its island. */
 const MARGIN_SHARE = 0.4;
 export const MOST_MARGINS = 4;
@@ -37,6 +38,8 @@ export function cutPatch(scene: Scene, island: Region, survey: Survey, reliefNoi
   const basins = watershed(relief, rms, islandPixels, {
     leastPeak: reliefNoise * survey.detectionSigma,
     prominence: reliefNoise * PROMINENCE_SIGMAS,
+    // Pixels lie up to half a pixel off the crest of a ridge, which so seems to rise and fall.
+    dipShare: reliefNoise * Math.min(MOST_DIP_SHARE, 1 - Math.exp(-1 / (8 * toAxes(survey.beam).minorVariance))),
     marginPx: marginPxOf(island.pixelCount, survey),
     // So the margin stops at other islands.
     marginCeiling: survey.islandSigma,

@@ -1,7 +1,7 @@
 import { type Box, type Gaussian, squaredSigmas } from '../../../../numerics/geometry.js';
-import { HALF_POWER_SQUARED_SIGMAS } from '../../model/beam.js';
+import { gaussianArea, HALF_POWER_SQUARED_SIGMAS } from '../../model/beam.js';
 import type { NoiseMap } from '../noise/noise-map.js';
-import type { Survey } from '../survey.js';
+import { beamAt, type Survey } from '../survey.js';
 import { measureFluxes } from './photometry.js';
 import { type ChannelJob, measureSpectra, toTemplate } from './spectra.js';
 
@@ -16,21 +16,34 @@ export interface ForcedJob {
   found: Gaussian[];
 }
 
+/** Up to here a catalogued Gaussian may be a point, or a blend of the points that were asked for. */
+const LARGEST_COMPACT_BEAMS = 3;
+
+function covers(gaussian: Gaussian, { x, y }: Gaussian): boolean {
+  return squaredSigmas(gaussian, x, y) <= HALF_POWER_SQUARED_SIGMAS;
+}
+
 /**
- * For each point its flux, error and RMS, then its spectral columns. A catalogued neighbour is fitted alongside, so
- * that its wings do not count; one that covers a point at half power is what that point measures.
+ * For each point its peak, error and RMS, then its spectral columns. A point stands for the compact Gaussians that cover
+ * it, or else takes the shape of a wide one that is centred on it. The others are fitted alongside, and so do not count.
  */
 export function measurePositions({ survey, window, noise, channels, points, found }: ForcedJob): number[][] {
-  const isAskedFor = (gaussian: Gaussian): boolean =>
-    points.some(({ x, y }) => squaredSigmas(gaussian, x, y) <= HALF_POWER_SQUARED_SIGMAS);
-  const sources = [...points, ...found.filter((gaussian) => !isAskedFor(gaussian))].map((gaussian) => [gaussian]);
-  const templates = sources.map((parts) => toTemplate(parts, survey.beam, survey.beam));
+  const isCompact = ({ x, y, shape }: Gaussian): boolean =>
+    gaussianArea(shape) <= LARGEST_COMPACT_BEAMS * gaussianArea(beamAt(survey, x, y));
+  const [compact, wide] = [found.filter(isCompact), found.filter((gaussian) => !isCompact(gaussian))];
+  const others = new Set(found);
+  const shaped = points.map((point) => {
+    const covering = compact.filter((gaussian) => covers(gaussian, point));
+    const centred = covering.length > 0 ? undefined : wide.find((gaussian) => covers(point, gaussian));
+    for (const gaussian of centred ? [centred] : covering) others.delete(gaussian);
+    return { ...point, shape: (centred ?? point).shape };
+  });
+  const sources = [...shaped, ...others];
+  const templates = sources.map((source) => toTemplate(source, survey, survey));
   const [fluxes] = measureFluxes([templates], window, survey, noise);
-  const spectra = measureSpectra([sources], window, survey.beam, channels);
-  return points.map((_, index) => [
-    fluxes[index].fluxJy,
-    fluxes[index].errorJy,
-    fluxes[index].rms,
-    ...(spectra[index] ?? []),
-  ]);
+  const spectra = measureSpectra([sources.map((source) => [source])], window, survey, channels);
+  return points.map((_, index) => {
+    const [{ fluxJy, errorJy, rms }, peakPerJy] = [fluxes[index], templates[index].amplitude];
+    return [peakPerJy * fluxJy, peakPerJy * errorJy, rms, ...(spectra[index] ?? [])];
+  });
 }

@@ -7,12 +7,13 @@ import type { SourceList } from '../../formats/source-list.js';
 import { fullWidths } from '../../model/beam.js';
 import { Wcs } from '../../model/wcs.js';
 import { photometryBytes } from '../budget.js';
-import { channelsAround } from '../cube.js';
+import { channelsAround } from '../cube/collapse.js';
 import type { Field } from '../field.js';
 import { byTile } from '../model.js';
 import { noiseAround } from '../noise/noise-map.js';
 import { FORCED_COLUMNS, spectralColumns } from '../products/columns.js';
 import { task } from '../rounds.js';
+import { beamAt } from '../survey.js';
 import { photometryStepPx } from './photometry.js';
 
 /** Fixed, because the neighbours that are fitted together depend on it. */
@@ -35,7 +36,7 @@ export async function measureForced(
   const points = Array.from(raDeg, (ra, row) => {
     const [x, y] = wcs.toPixel(ra, decDeg[row]);
     rows.set([row, ra, decDeg[row], x, y], row * columns.length);
-    return { row, amplitude: 1, x, y, shape: survey.beam };
+    return { row, amplitude: 1, x, y, shape: beamAt(survey, x, y) };
   }).filter(({ x, y }) => Number.isFinite(x + y));
 
   const beamPx = fullWidths(survey.beam).major;

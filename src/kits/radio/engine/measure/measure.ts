@@ -11,7 +11,7 @@ import { fitOnSkirts } from '../fit/skirts.js';
 import { fitWideIsland, forEachPiece, isWide } from '../fit/wide-island.js';
 import type { NoiseMap } from '../noise/noise-map.js';
 import { readScene, type Scene, subtractFrom } from '../scene.js';
-import type { Survey } from '../survey.js';
+import { beamAt, type Survey } from '../survey.js';
 import { associate } from './associate.js';
 import { type PackedIslands, unpackIslands } from './batches.js';
 import { IslandSums } from './island-sums.js';
@@ -51,10 +51,15 @@ export function measureIslands({
 }: MeasureJob): Measurements {
   const wcs = new Wcs(survey.wcs);
   const regions = unpackIslands(packed);
+  const local = regions.map(({ box }) => {
+    const { x, y } = middleOf(box);
+    const beam = beamAt(survey, x, y);
+    return beam === survey.beam ? survey : { ...survey, beam };
+  });
   const fits = withScratch(() => {
-    if (isWide(regions[0], survey)) return regions.map((region) => fitInPieces(region, survey, noise));
+    if (isWide(regions[0], survey)) return [fitInPieces(regions[0], local[0], noise)];
     const scene = readScene(survey, noise, window);
-    return regions.map((region) => withScratch(() => fitWhole(region, survey, scene, skirts)));
+    return regions.map((region, index) => withScratch(() => fitWhole(region, local[index], scene, skirts)));
   });
 
   const remarks: Measurements['remarks'] = [];
@@ -71,13 +76,18 @@ export function measureIslands({
       if (wcs.isOnSky(component.x, component.y)) onSky.push(component);
       else reject(component, 'its centre is not on the sky');
     }
-    return { id: island, sources: associate(onSky, survey), columns: fit.sums.toColumns(survey) };
+    return {
+      id: island,
+      beam: local[index].beam,
+      sources: associate(onSky, local[index]),
+      columns: fit.sums.toColumns(local[index]),
+    };
   });
 
   const groups = islands.map(({ sources }) => sources.map(({ parts }) => parts));
-  const spectra = measureSpectra(groups, window, survey.beam, channels);
+  const spectra = measureSpectra(groups, window, survey, channels);
   const unfittedIslands = islands.filter(({ sources }) => sources.length === 0).length;
-  return { ...toRows(islands, spectra, survey.beam, wcs), remarks, unfittedIslands };
+  return { ...toRows(islands, spectra, wcs), remarks, unfittedIslands };
 }
 
 function fitWhole(region: Region, survey: Survey, scene: Scene, skirts: readonly Gaussian[]): FittedIsland {

@@ -3,9 +3,9 @@ import {
   addShapes,
   type Box,
   boxArea,
+  boxesMeet,
   type Covariance,
   determinant,
-  encloseBoxes,
   type Gaussian,
   gaussianBox,
   intersectBoxes,
@@ -30,12 +30,14 @@ import { type NoiseMap, noiseReader } from '../noise/noise-map.js';
 import type { Survey } from '../survey.js';
 
 /** How a source of 1 Jy looks in the image. */
-export type Template = readonly Gaussian[];
+export type Template = Gaussian;
 
 export interface Flux {
   fluxJy: number;
   errorJy: number;
   rms: number;
+  /** Set when an earlier template is too alike, and already holds this flux. */
+  twin?: Flux;
 }
 
 /** Beyond this, a template's square has under 0.2% of its weight. */
@@ -63,20 +65,13 @@ export function measureFluxes(groups: readonly Template[][], window: Box, survey
   return withScratch(() => {
     const { background, rms } = noiseReader(noise, box, step)(box);
     const excess = subtractPlane(readWindow(toLattice(survey.raster, step), box), background);
-    return groups.map((templates) =>
-      fitTemplates(
-        templates.map((parts) => parts.map(sampled)),
-        excess,
-        rms,
-        beam,
-      ),
-    );
+    return groups.map((templates) => fitTemplates(templates.map(sampled), excess, rms, beam));
   });
 }
 
 /** One template's row of the normal equations, summed over its own box. */
 interface Term {
-  parts: Template;
+  template: Template;
   box: Box;
   /** Beyond this it adds nothing to another's box. */
   wings: Box;
@@ -88,33 +83,35 @@ interface Term {
   twin?: Term;
 }
 
-function draw(parts: Template, box: Box): Plane {
-  return addGaussians(createPlane(box, 0), parts);
+function draw(template: Template, box: Box): Plane {
+  return addGaussians(createPlane(box, 0), [template]);
 }
 
-function toTerm(parts: Template, excess: Plane): Term | undefined {
-  const within = (sigmas: number): Box =>
-    intersectBoxes(excess.box, parts.map((part) => gaussianBox(part, sigmas)).reduce(encloseBoxes));
+function toTerm(template: Template, excess: Plane): Term | undefined {
+  const within = (sigmas: number): Box => intersectBoxes(excess.box, gaussianBox(template, sigmas));
   const box = within(REACH_SIGMAS);
   if (boxArea(box) === 0) return undefined;
-  const [template, data] = [draw(parts, box), cropPlane(excess, box)];
-  const square = sumProducts(template, template, data);
-  if (!(square > LEAST_COVERAGE * sumProducts(template, template, template))) return undefined;
-  const projection = sumProducts(template, data, data);
-  return { parts, box, wings: within(GAUSSIAN_REACH_SIGMAS), square, projection, overlaps: [], fluxJy: 0 };
+  const [drawn, data] = [draw(template, box), cropPlane(excess, box)];
+  const square = sumProducts(drawn, drawn, data);
+  if (!(square > LEAST_COVERAGE * sumProducts(drawn, drawn, drawn))) return undefined;
+  const projection = sumProducts(drawn, data, data);
+  return { template, box, wings: within(GAUSSIAN_REACH_SIGMAS), square, projection, overlaps: [], fluxJy: 0 };
 }
 
 function fitTemplates(templates: readonly Template[], excess: Plane, rms: Plane, beam: Covariance): Flux[] {
-  const terms = templates.map((parts) => withScratch(() => toTerm(parts, excess)));
+  const terms = templates.map((template) => withScratch(() => toTerm(template, excess)));
   const overlapsOf = (term: Term, others: readonly Term[]): Term['overlaps'] =>
-    others.flatMap((other) => {
-      const box = intersectBoxes(term.box, other.wings);
-      if (boxArea(box) === 0) return [];
-      return {
-        other,
-        product: withScratch(() => sumProducts(draw(term.parts, box), draw(other.parts, box), cropPlane(excess, box))),
-      };
-    });
+    others
+      .filter(({ wings }) => boxesMeet(term.box, wings))
+      .map((other) => {
+        const box = intersectBoxes(term.box, other.wings);
+        return {
+          other,
+          product: withScratch(() =>
+            sumProducts(draw(term.template, box), draw(other.template, box), cropPlane(excess, box)),
+          ),
+        };
+      });
 
   const distinct: Term[] = [];
   for (const term of terms) {
@@ -127,7 +124,11 @@ function fitTemplates(templates: readonly Template[], excess: Plane, rms: Plane,
   }
   for (const [index, term] of distinct.entries()) term.overlaps.push(...overlapsOf(term, distinct.slice(index + 1)));
   solve(distinct);
-  return terms.map((term) => (term ? toFlux(term.twin ?? term, rms, beam) : UNMEASURED));
+  const fluxes = new Map(distinct.map((term) => [term, toFlux(term, rms, beam)]));
+  return terms.map((term) => {
+    const flux = (term && fluxes.get(term.twin ?? term)) ?? UNMEASURED;
+    return term?.twin ? { ...flux, twin: flux } : flux;
+  });
 }
 
 /** Gauss-Seidel, since a source overlaps few others. */
@@ -144,10 +145,7 @@ function solve(terms: readonly Term[]): void {
   }
 }
 
-function toFlux({ parts, square, overlaps, fluxJy }: Term, noise: Plane, beam: Covariance): Flux {
-  const { x, y, shape } = parts.reduce((a, b) =>
-    b.amplitude * gaussianArea(b.shape) > a.amplitude * gaussianArea(a.shape) ? b : a,
-  );
+function toFlux({ template: { x, y, shape }, square, overlaps, fluxJy }: Term, noise: Plane, beam: Covariance): Flux {
   const rms = nearestValue(noise, x, y);
   // How many pixels of correlated noise count as one, when weighted by this shape.
   const correlated = gaussianArea(beam) * Math.sqrt(determinant(shape) / determinant(addShapes(shape, beam, 1 / 2)));

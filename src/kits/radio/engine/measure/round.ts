@@ -1,9 +1,9 @@
 import { type Executor, runRound, type Task } from '../../../../core/task.js';
-import { boxArea, type Gaussian, gaussianBox, growBox, intersectBoxes } from '../../../../numerics/geometry.js';
+import { boxesMeet, type Gaussian, gaussianBox, growBox } from '../../../../numerics/geometry.js';
 import type { Region } from '../../../../numerics/regions.js';
 import { gaussianArea } from '../../model/beam.js';
 import { measureBytes } from '../budget.js';
-import { channelsAround } from '../cube.js';
+import { channelsAround } from '../cube/collapse.js';
 import type { Field } from '../field.js';
 import { BROAD_BORDER_SAMPLES, broadStepPx } from '../fit/broad.js';
 
@@ -45,7 +45,7 @@ export async function measureAll(
       window,
       noise: noiseAround(noise, reach),
       channels: channelsAround(channels, window),
-      skirts: skirts.filter((skirt) => boxArea(intersectBoxes(window, gaussianBox(skirt, SKIRT_SIGMAS))) > 0),
+      skirts: skirts.filter((skirt) => boxesMeet(window, gaussianBox(skirt, SKIRT_SIGMAS))),
     });
     return task('measureIslands', job, measureBytes(survey, channels, batch));
   };

@@ -7,6 +7,7 @@ import { describe } from './describe.js';
 
 export interface MeasuredIsland {
   id: number;
+  beam: Covariance;
   sources: Source[];
   columns: number[];
 }
@@ -34,13 +35,13 @@ class RowWriter {
 }
 
 /** `spectra` holds each source's further columns, if there are any. */
-export function toRows(islands: readonly MeasuredIsland[], spectra: number[][], beam: Covariance, wcs: Wcs): Rows {
+export function toRows(islands: readonly MeasuredIsland[], spectra: number[][], wcs: Wcs): Rows {
   const allSources = islands.flatMap(({ sources }) => sources);
   const allParts = allSources.flatMap(({ parts }) => parts);
   const sourceRows = new RowWriter(allSources.length * (SOURCE_COLUMNS.length + (spectra[0]?.length ?? 0)));
   const gaussianRows = new RowWriter(allParts.length * GAUSSIAN_COLUMNS.length);
   let [sourceId, gaussianId] = [0, 0];
-  for (const { id, sources, columns } of islands) {
+  for (const { id, beam, sources, columns } of islands) {
     for (const { parts, whole, summit } of sources) {
       const isMultiple = parts.length > 1;
       const code = (isMultiple ? 'M' : sources.length > 1 ? 'C' : 'S').charCodeAt(0);

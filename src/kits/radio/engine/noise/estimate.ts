@@ -77,13 +77,19 @@ function poolWindows({ count, sum, squares, centres, limits }: CellSums, leastSa
 /**
  * Sidelobes and ripples around a bright source are clipped away as if they were sources, and would then be found as
  * such. Unlike sources they also go negative, so the samples below the background show where the noise is really higher.
+ * A negative source, or a cold pixel, has nothing positive to match it.
  */
-function raiseNearArtefacts({ values: rms }: Mesh, { countBelow, squaresBelow }: CellSums, leastSamples: number): void {
-  const samples = poolMesh(countBelow, NARROW_RADIUS).values;
-  const squares = poolMesh(squaresBelow, NARROW_RADIUS).values;
+function raiseNearArtefacts(
+  { values: rms }: Mesh,
+  { countBelow, squaresBelow, squaresAbove }: CellSums,
+  leastSamples: number,
+): void {
+  const [samples, below, above] = [countBelow, squaresBelow, squaresAbove].map(
+    (mesh) => poolMesh(mesh, NARROW_RADIUS).values,
+  );
   for (let cell = 0; cell < rms.length; cell++) {
     if (samples[cell] < leastSamples) continue;
-    const local = Math.sqrt(squares[cell] / samples[cell]);
+    const local = Math.sqrt(Math.min(below[cell], above[cell]) / samples[cell]);
     const share = (local / rms[cell] - LOCAL_EXCESS.from) / (LOCAL_EXCESS.to - LOCAL_EXCESS.from);
     if (share > 0) rms[cell] += Math.min(share, 1) * (local - rms[cell]);
   }

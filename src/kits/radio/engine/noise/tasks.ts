@@ -20,11 +20,20 @@ export interface FirstEstimate {
   deviation: Mesh;
 }
 
-export const CELL_SUMS = ['count', 'sum', 'squares', 'centres', 'limits', 'countBelow', 'squaresBelow'] as const;
+export const CELL_SUMS = [
+  'count',
+  'sum',
+  'squares',
+  'centres',
+  'limits',
+  'countBelow',
+  'squaresBelow',
+  'squaresAbove',
+] as const;
 
 /**
  * Of the samples that are clear of sources: their number, the sums of their deviations from the first mean and of the
- * squares, and the sums of that mean and of the clip. The last two take every sample below the mean, unclipped.
+ * squares, and the sums of that mean and of the clip. The last three take every sample, unclipped.
  */
 export type CellSums = Record<(typeof CELL_SUMS)[number], Mesh>;
 

@@ -27,6 +27,7 @@ const GROWTH_SCATTERS = 1.5;
 const LEAST_CELLS = 3;
 /** What the mean of a cell scatters by, over the RMS, when the noise follows the beam. */
 const LEAST_SCATTER = 0.25;
+const LEAST_MODE_CELLS = 24;
 const CLIP_SCATTERS = 2.5;
 /** Half of the values below a normal distribution's middle lie within this many deviations of it. */
 const QUARTILE_SIGMAS = 0.6745;
@@ -103,12 +104,12 @@ function sampleCells(values: Float32Array, columns: number, { x0, y0, x1, y1 }: 
   return sample;
 }
 
-/** The median, once the high values are clipped by a scatter that only the low ones set. */
+/** The median of the lowest values that look like one distribution, grown from the lowest quarter. */
 function lowerMode(sorted: Float32Array): number {
-  for (let count = sorted.length; ; ) {
+  for (let count = Math.max(Math.ceil(sorted.length / 4), Math.min(sorted.length, LEAST_MODE_CELLS)); ; ) {
     const median = sorted[count >> 1];
     const limit = median + (CLIP_SCATTERS * (median - sorted[count >> 2])) / QUARTILE_SIGMAS;
-    if (sorted[count - 1] <= limit) return median;
-    while (sorted[count - 1] > limit) count--;
+    if (!(sorted[count] <= limit)) return median;
+    while (sorted[count] <= limit) count++;
   }
 }

@@ -58,7 +58,10 @@ export class Catalogues {
       ds9: () => regionFile(pathOf('regions'), wcs),
       'sky-model': () => skyModel(pathOf('sky-model'), columns, plane.frequencyHz),
     };
-    this.#sinks = [pair(this.sources, this.gaussians), ...exports.flatMap((format) => formats[format]?.() ?? [])];
+    this.#sinks = [
+      pair(this.sources, this.gaussians),
+      ...[...new Set(exports)].flatMap((format) => formats[format]?.() ?? []),
+    ];
   }
 
   append({ sources, gaussians }: Rows): void {

@@ -62,5 +62,7 @@ export function spectralColumns(channelCount: number): TypedColumn[] {
     ...withErrors('Jy', `Total_flux_ch${index + 1}`),
     ...plain('Hz', `Freq_ch${index + 1}`),
   ]);
-  return channelCount > 0 ? [...withErrors(undefined, 'Spec_Indx'), ...channels.flat()] : [];
+  return channelCount > 0
+    ? [...plain('Hz', 'Freq_mean'), ...withErrors(undefined, 'Spec_Indx'), ...channels.flat()]
+    : [];
 }

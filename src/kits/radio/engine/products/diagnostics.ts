@@ -16,12 +16,12 @@ export interface Findings {
 }
 
 export function writeDiagnostics(path: string, field: Field, parameters: FindParameters, findings: Findings): void {
-  const { raster, wcs: _wcs, beam, ...settings } = field.survey;
+  const { raster, wcs: _wcs, skyBeam: _skyBeam, beam, ...settings } = field.survey;
   const { plane, channels, noise, estimatedBackground } = field;
   const unused = channels.flatMap((channel, place) => (channel.plane ? [] : place));
   const assumptions = [
     ...findings.assumptions,
-    !isFittable(beam) && 'the beam is under a pixel wide, so each peak is reported at its pixel and not fitted',
+    !isFittable(beam) && 'the beam is far narrower than a pixel, so each peak is reported at its pixel and not fitted',
     !estimatedBackground && parameters.background === 'estimated' && 'no background could be measured, so it is zero',
     unused.length > 0 &&
       `these channels, counted from 0, are flagged or have no noise, and were left out: ${unused.join(', ')}`,

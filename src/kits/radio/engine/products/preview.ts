@@ -8,8 +8,8 @@ import { FWHM_PER_SIGMA } from '../../model/beam.js';
 import type { Field } from '../field.js';
 import { noiseReader } from '../noise/noise-map.js';
 
-const LONGEST_SIDE_PX = 2048;
-const SHORTEST_SIDE_PX = 512;
+const LARGEST_PREVIEW_PX = 2048;
+const SMALLEST_PREVIEW_PX = 512;
 /** Black and white, in sigmas. Between them the scale is linear in the noise and logarithmic above it. */
 const STRETCH = { from: Math.asinh(-3 / 2), to: Math.asinh(100 / 2) };
 const LEAST_MARK_RADIUS_PX = 4;
@@ -25,8 +25,8 @@ const PALETTE = [
 /** The image in units of its noise, with y upwards, and around each Gaussian an ellipse twice its size. */
 export function writePreview(path: string, { survey: { raster }, noise }: Field, model: Iterable<Gaussian>): void {
   const longestPx = Math.max(raster.width, raster.height);
-  const step = Math.min(Math.ceil(longestPx / LONGEST_SIDE_PX), raster.width, raster.height);
-  const zoom = Math.ceil(SHORTEST_SIDE_PX / longestPx);
+  const step = Math.min(Math.ceil(longestPx / LARGEST_PREVIEW_PX), raster.width, raster.height);
+  const zoom = Math.ceil(SMALLEST_PREVIEW_PX / longestPx);
   const lattice = toLattice(raster, step);
   const [width, height] = [zoom * lattice.width, zoom * lattice.height];
   const data = new Uint8Array(width * height);

@@ -35,7 +35,7 @@ export function skyModel(
       write([...sources].map(([id, value]) => [' ', ' ', `source_${id}`, ...position(value)].join(', ')));
       write(
         namedRows(gaussianRows, GAUSSIAN_COLUMNS).map((value) => {
-          const index = sources.get(value('Source_id'))?.('Spec_Indx');
+          const source = sources.get(value('Source_id'));
           return [
             `gaussian_${value('Gaus_id')}`,
             value('DC_Maj') > 0 ? 'GAUSSIAN' : 'POINT',
@@ -45,7 +45,7 @@ export function skyModel(
             3600 * value('DC_Maj'),
             3600 * value('DC_Min'),
             value('DC_PA'),
-            ...(frequencyHz ? [frequencyHz, `[${index || 0}]`] : []),
+            ...(frequencyHz ? [source?.('Freq_mean') || frequencyHz, `[${source?.('Spec_Indx') || 0}]`] : []),
           ].join(', ');
         }),
       );
