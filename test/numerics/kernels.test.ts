@@ -2,11 +2,12 @@
 import fc from 'fast-check';
 import { mean, median, sampleCorrelation, standardDeviation } from 'simple-statistics';
 import { expect, test } from 'vitest';
+import { blurPlane, blurReachPx } from '../../src/numerics/blur.js';
 import { blankConstantRuns } from '../../src/numerics/bytes.js';
 import { clipCells, sumBelow, sumShieldedCells } from '../../src/numerics/cells.js';
 import { medianFilterMesh, poolAcrossHoles, poolMesh, smoothPlane } from '../../src/numerics/filters.js';
 import { fitGaussians, gatherSamples } from '../../src/numerics/gaussian-fit.js';
-import { fromAxes, invert, quadraticForm } from '../../src/numerics/geometry.js';
+import { fromAxes, growBox, invert, quadraticForm } from '../../src/numerics/geometry.js';
 import { copyOfFloats, withScratch } from '../../src/numerics/memory.js';
 import { interpolator } from '../../src/numerics/mesh.js';
 import { truncatedDeviation, untruncate } from '../../src/numerics/normal.js';
@@ -224,3 +225,26 @@ test('a watershed keeps the peaks that are high and prominent, and gives the res
     ]);
     expect(split(1).reduce((count, basin) => count + basin.pixels.length, 0)).toBe(33);
   }));
+
+test('blurring a point gives the asked covariance, and keeps its sum', () =>
+  fc.assert(
+    fc.property(
+      fc.integer({ min: 1, max: 90 }),
+      fc.integer({ min: 1, max: 90 }),
+      fc.integer({ min: -10, max: 10 }),
+      (xx, yy, tilt) =>
+        withScratch(() => {
+          const shape = { xx: xx / 10, xy: (Math.min(xx, yy) * tilt) / 100, yy: yy / 10 };
+          const box = growBox({ x0: 0, y0: 0, x1: 1, y1: 1 }, blurReachPx(shape));
+          const point = createPlane(growBox(box, blurReachPx(shape)), 0);
+          point.data[indexOf(point, 0, 0)] = 1;
+          const blurred = blurPlane(point, shape, box);
+          const moments = [0, 0, 0, 0];
+          for (let y = box.y0; y < box.y1; y++)
+            for (let x = box.x0; x < box.x1; x++)
+              for (const [index, term] of [1, x * x, x * y, y * y].entries())
+                moments[index] += term * blurred.data[indexOf(blurred, x, y)];
+          expect(moments).toEqual([1, shape.xx, shape.xy, shape.yy].map((value) => expect.closeTo(value, 3)));
+        }),
+    ),
+  ));

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, expect, test } from 'vitest';
 import { findSources, scoreSources } from '../../src/radio.js';
-import { readRows, simulate, withCards } from '../support/radio.js';
+import { imageLike, readDiagnostics, readPixels, readRows, simulate, totalFlux, withCards } from '../support/radio.js';
 
 let sky;
 beforeAll(async () => {
@@ -93,4 +93,47 @@ test('the command prints one JSON document, and never overwrites', async () => {
   expect(outputs.mask).toBe(sky.space.path('once/mask.fits'));
   expect(Object.values(outputs).every(existsSync)).toBe(true);
   expect((await sky.space.cli(args)).code).toBe(2);
+});
+
+test.each([
+  ['sexagesimal', 'RA,Dec\n12:00:02.4,+45:00:18\n'],
+  ['with letters', 'RA (J2000)\tDec (J2000)\n12h00m02.4s\t45d00m18s\n'],
+  ['with a row of dashes for units', 'name,RA,DEC\n,-,-\na,180.01,45.005\n'],
+  [
+    'ECSV',
+    '# %ECSV 1.0\n# - {name: RA, unit: arcmin, datatype: float64}\n# - {name: DEC, unit: deg, datatype: float64}\nRA DEC\n10800.6 45.005\n',
+  ],
+])('positions may be %s', async (name, text) => {
+  const positions = sky.space.write(`${name}.txt`, text);
+  const { outputs } = await findSources(sky.image, { out: sky.space.path(name), positions });
+  expect(readRows(outputs.forced)).toMatchObject([{ RA: expect.closeTo(180.01, 9), DEC: expect.closeTo(45.005, 9) }]);
+});
+
+test('--export may be repeated, and may name a product twice', async () => {
+  const exports = ['--export', 'csv,model', '--export', 'csv', '--export', 'ds9'];
+  expect((await sky.space.cli(['radio', 'find', sky.image, '--out', 'exported', ...exports])).code).toBe(0);
+  expect(readdirSync(sky.space.path('exported'))).toEqual(
+    expect.arrayContaining(['sources.csv', 'model.fits', 'gaussians.reg']),
+  );
+});
+
+test('a cube whose table of beams is lost is refused, and numbered beam cards may be padded', async () => {
+  const { values } = readPixels(sky.image);
+  const cube = (cards) =>
+    imageLike(sky.image, [...values, ...values], { CTYPE3: 'FREQ', CRVAL3: 1e8, CRPIX3: 1, CDELT3: 1e7, ...cards });
+  await expect(sourcesOf('lost', cube({ CASAMBM: true }))).rejects.toThrow('restore the table, or give --beam-arcsec');
+  const beams = { BMAJ0001: 0.002, BMIN0001: 0.002, BMAJ0002: 0.0025, BMIN0002: 0.0025 };
+  await sourcesOf('padded', cube(beams));
+  const { image } = readDiagnostics({ diagnostics: sky.space.path('padded/diagnostics.json') });
+  expect(image.beam.majorDeg).toBeCloseTo(0.0025, 7);
+});
+
+test('in a plate carrée, a point far from the equator is wider in pixels, and still a point', async () => {
+  // At 60 degrees a beam covers twice as many columns.
+  const { space, image } = await simulate({ size: 300, beam_px: [8, 4], sources: 16, snr: 200, resolved_fraction: 0 });
+  const cards = { CTYPE1: 'RA---CAR', CTYPE2: 'DEC--CAR', CRVAL2: 0, CRPIX2: 150 - 60 * 2400, BMAJ: 4 / 2400 };
+  const path = space.write('car.fits', imageLike(image, readPixels(image).values, { ...cards, LONPOLE: undefined }));
+  const rows = readRows((await findSources(path, { out: space.path('found') })).outputs.sources);
+  expect(rows.filter((row) => row.DC_Maj === 0).length).toBeGreaterThan(14);
+  expect(totalFlux(rows) / (16 * 0.02)).toBeCloseTo(1, 2);
 });

@@ -14,6 +14,7 @@ import type { Survey } from '../survey.js';
 import { firstGuess } from './fit-island.js';
 import { Group, type GroupFit, joinFits } from './group.js';
 import { cutPatch, MOST_MARGINS, type Patch } from './patch.js';
+import { coarseSpacing } from './sampling.js';
 
 export interface BroadFit extends GroupFit {
   /** The scatter of the image about the model, beyond the noise, as a share of the model. */
@@ -42,9 +43,10 @@ export function broadStepPx({ box }: Pick<Region, 'box'>, { latticePx }: Survey)
 /** Fits what is left when `compact` is taken away. There are no components when that is not smooth. */
 export function fitBroad(island: Region, survey: Survey, noise: NoiseMap, compact: readonly Gaussian[]): BroadFit {
   const step = broadStepPx(island, survey);
-  const variance = (RESOLUTION_SAMPLES / FWHM_PER_SIGMA) ** 2;
-  const coarse: Survey = { ...survey, beam: { xx: variance, xy: 0, yy: variance }, marginPx: MARGIN_SAMPLES };
   const runs = runsOnLattice(island.runs, step);
+  // A large body is fitted to only some of its samples, and no component may be thin enough to slip between them.
+  const variance = ((RESOLUTION_SAMPLES * coarseSpacing(countPixels(runs))) / FWHM_PER_SIGMA) ** 2;
+  const coarse: Survey = { ...survey, beam: { xx: variance, xy: 0, yy: variance }, marginPx: MARGIN_SAMPLES };
   return withScratch(() => {
     const window = growBox(cellsCovering(island.box, step), BROAD_BORDER_SAMPLES);
     const { background, rms } = noiseReader(noise, window, step)(window);

@@ -4,6 +4,7 @@ import { addGaussians, columnOf, type Plane, rowOf } from '../../../../numerics/
 import type { Basin } from '../../../../numerics/watershed.js';
 import { fullWidths, gaussianArea } from '../../model/beam.js';
 import type { Survey } from '../survey.js';
+import { cutAtBends } from './bends.js';
 import { Group, type GroupFit, joinFits } from './group.js';
 import type { Patch } from './patch.js';
 
@@ -27,7 +28,10 @@ export function fitIsland(patch: Patch, survey: Survey): GroupFit {
   };
   if (!isFittable(survey.beam)) return subtracted(peakPixels(patch, survey));
 
-  const parts = groupBasins(patch.basins, excess);
+  const parts = groupBasins(
+    patch.basins.flatMap((basin) => cutAtBends(basin, patch.relief, survey.beam)),
+    excess,
+  );
   const groups = parts.map((basins) => new Group(basins, patch, survey));
   const models = parts.map((basins) => basins.map((basin) => firstGuess(basin, patch, survey)));
   if (groups.length === 1) return subtracted(groups[0].solve(models[0]));

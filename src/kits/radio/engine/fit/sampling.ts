@@ -18,13 +18,17 @@ const MOST_GUARDS = 1024;
 /** A smaller group has no room for a hole. */
 const LEAST_GUARDED_BEAMS = 30;
 
+export function coarseSpacing(pixelCount: number): number {
+  return Math.ceil(Math.sqrt(pixelCount / MOST_SAMPLES));
+}
+
 /** Every pixel near a peak, and of a large group only a lattice elsewhere. */
 export function choosePixels(group: readonly Basin[], patch: Patch, survey: Survey): Sampling {
   const all = group.length === 1 ? group[0].pixels : joinPixels(group.map(({ pixels }) => pixels));
   if (all.length <= Math.min(MOST_SAMPLES, LEAST_GUARDED_BEAMS * gaussianArea(survey.beam))) return { pixels: all };
   const plane = patch.excess;
   const beamPx = fullWidths(survey.beam).mean;
-  const coarse = Math.ceil(Math.sqrt(all.length / MOST_SAMPLES));
+  const coarse = coarseSpacing(all.length);
   const fine = Math.max(1, Math.min(coarse, Math.floor(beamPx / 3)));
   const [pixels, spacings]: number[][] = [[], []];
   for (const basin of group) {
