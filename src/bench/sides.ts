@@ -107,7 +107,7 @@ export function workflowSide(
     label: trial.id,
     async sample(span) {
       rmSync(join(batch.runFolder, repeat.id), { recursive: true, force: true });
-      const { error, gates, stages: records } = await new TrialRun(repeat, batch).run();
+      const { error, gates, stages: records } = await new TrialRun(repeat, { ...batch, onStage() {} }).run();
       if (error) throw withLastWords(error.class, error.message, error.logTail);
       const failed = gates.find(({ passed }) => !passed);
       if (failed) throw new StageError('metrics', describeCheck(failed));

@@ -67,10 +67,20 @@ test.each([
   const name = `${kind}${flags.join('')}`;
   execFileSync('fpack', [...flags, '-O', `${name}.fz`, `${kind}.fits`], { cwd: packed.folder });
   execFileSync('funpack', ['-O', `${name}.out`, `${name}.fz`], { cwd: packed.folder });
-  for (const place of [0, 1])
-    expect(await unpackPlane(packed, `${name}.fz`, place)).toEqual(
-      readPixels(packed.path(`${name}.out`), place).values,
+  for (const place of [0, 1]) {
+    const [original, funpacked] = [`${kind}.fits`, `${name}.out`].map(
+      (file) => readPixels(packed.path(file), place).values,
     );
+    // funpack leaves dithering noise in a padding of zeros, where we give the zeros back.
+    const isPadding = (index) =>
+      original
+        .subarray(index - (index % WIDTH))
+        .subarray(0, WIDTH)
+        .every((value) => value === 0);
+    expect(await unpackPlane(packed, `${name}.fz`, place)).toEqual(
+      funpacked.map((value, index) => (isPadding(index) ? 0 : value)),
+    );
+  }
 });
 
 test('a compression that we lack, or a damaged tile, is refused', async () => {
