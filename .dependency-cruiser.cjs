@@ -1,6 +1,20 @@
 // The layering table. A folder may import only from those listed before it.
-const LAYERS = ['core', 'io', 'numerics', 'execute', 'git', 'records', 'catalogue', 'report', 'run', 'bench', 'cli'];
-const OPEN_TO_KITS = ['core', 'io', 'numerics', 'execute'];
+const LAYERS = [
+  'core',
+  'io',
+  'numerics',
+  'download',
+  'execute',
+  'git',
+  'records',
+  'catalogue',
+  'report',
+  'run',
+  'floors',
+  'bench',
+  'cli',
+];
+const OPEN_TO_KITS = ['core', 'io', 'numerics', 'download', 'execute'];
 
 function forbid(name, from, to) {
   return { name, severity: 'error', from: { path: from }, to };

@@ -13,6 +13,8 @@ experiments:
     gates:
       order: { min: 1.9, max: 2.1, because: the midpoint rule is second order }
       error: { max: 1.0e-3, because: theory gives h^2/6e = 6e-4 at h = 0.1 }
+    controls: # "truthgate audit" checks that this fails the gates
+      one-step: { matrix: { steps: 1 } }
     overrides:
       - when: { steps: 100 }
         gates:

@@ -1,4 +1,5 @@
 // Builds dist/: the WebAssembly kernels, the bundles, and the licences of what the bundles contain.
+import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import asc from 'assemblyscript/asc';
@@ -48,6 +49,8 @@ async function bundle(entryPoints, minifyIdentifiers) {
     // The ES builds of libraries can be pruned, and start faster than their CommonJS ones.
     mainFields: ['module', 'main'],
     alias: { yaml: './node_modules/yaml/browser/index.js' },
+    // It loads its own compiler by path.
+    external: ['jiti'],
     metafile: true,
     plugins: [lazyBuiltins],
     // Bundled CommonJS packages call require() for Node's own modules.
@@ -68,9 +71,22 @@ function writeLicences(inputs) {
   writeFileSync('dist/THIRD-PARTY-LICENSES.txt', sections.join(`\n${'-'.repeat(80)}\n`));
 }
 
+/** Cached stages and shards are told apart by it. */
+function writeBuildHash() {
+  const hash = createHash('sha256');
+  for (const name of readdirSync('dist').sort()) hash.update(readFileSync(join('dist', name)));
+  writeFileSync('dist/build.sha256', hash.digest('hex'));
+}
+
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist');
 // Short names make the command line start sooner. Stages and the library keep theirs, for profiles and stack traces.
-const bundles = [bundle(['src/cli.ts'], true), bundle(['src/index.ts', 'src/radio.ts', 'src/task.ts'], false)];
+const bundles = [
+  bundle(['src/cli.ts'], true),
+  bundle(['src/index.ts', 'src/radio.ts', 'src/task.ts'], false),
+  // All of zod, for plug-ins. The other bundles hold only what they use.
+  bundle({ zod: 'zod' }, true),
+];
 await compileKernels();
 writeLicences((await Promise.all(bundles)).flat());
+writeBuildHash();

@@ -9,8 +9,9 @@ import { sourceWarnings } from '../git/revision.js';
 import { toJson, writeAtomically } from '../io/files.js';
 import { type Comparison, isBenchMetric, type Protocol } from '../records/comparison.js';
 import type { ExperimentResult } from '../records/results.js';
+import type { Setting } from '../records/run-record.js';
 import { causes } from '../report/wording.js';
-import { describeSetting, type Setting } from '../run/provenance.js';
+import { describeSetting } from '../run/provenance.js';
 import { runPlan } from '../run/run.js';
 import { claimRunFolder } from '../run/run-folder.js';
 import { compare, type Side } from './compare.js';
@@ -50,7 +51,7 @@ export async function runBench({
 }: BenchRequest): Promise<Evidence> {
   const home = plan?.checkout ?? findCheckout(process.cwd(), process.cwd());
   const setting = describeSetting(home);
-  const folder = claimRunFolder(out, setting.startedAt, 'bench.json');
+  const folder = claimRunFolder(out, setting, 'bench.json');
   const record = join(folder, 'bench.json');
   const bench = { folder, env: { ...process.env }, signal };
   const revisions = new Revisions(home, folder, bench);
@@ -105,6 +106,7 @@ function commandIn(role: Role, command: string, tree: string, home: string, benc
 /** An experiment is timed only once it has run whole. A candidate must also pass its gates: fast and wrong is no pass. */
 function experimentSide(role: Role, plan: Plan, id: string, tree: string, bench: Bench, launch: LaunchCost): Buildable {
   const { trial, needed } = plan.trialAt(id, tree);
+  if (trial.repeats) throw new InputError(`${id} has several seeds; time one seed in an experiment of its own`);
   if (tree !== plan.checkout) requireCheckoutUse(trial, tree);
   const { env, signal } = bench;
   const finished = new Map<string, ExperimentResult>();
@@ -124,5 +126,5 @@ function experimentSide(role: Role, plan: Plan, id: string, tree: string, bench:
     const excused = result.status === 'failed' && (result.known || role === 'baseline');
     if (result.status !== 'passed' && !excused) throw new StageError('dependency', causes(result).join('; '));
   };
-  return { ...workflowSide(role, trial, trial.stages, batch, launch), ...buildOf(trial, env), prepare };
+  return { ...workflowSide(role, trial, batch, launch), ...buildOf(trial, env), prepare };
 }

@@ -26,14 +26,14 @@ export async function benchExperiment(plan: Plan, trial: Trial, spec: BenchPlan,
     if (against === AGAINST_REFERENCE) {
       const label = role === 'baseline' ? 'reference' : 'workflow';
       return {
-        ...workflowSide(role, trial, role === 'baseline' ? (trial.reference ?? []) : trial.stages, batch, launch),
+        ...workflowSide(role, trial, batch, launch, role === 'baseline' ? trial.reference : undefined),
         label,
       };
     }
     return revisions.side(role, role === 'baseline' ? against : undefined, (tree) => {
       const there = plan.trialAt(trial.id, tree).trial;
       requireCheckoutUse(there, tree);
-      return { ...workflowSide(role, there, there.stages, batch, launch), ...buildOf(there, batch.env) };
+      return { ...workflowSide(role, there, batch, launch), ...buildOf(there, batch.env) };
     });
   };
 

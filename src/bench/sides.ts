@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { BENCH_STAGE, type Stage, type Trial } from '../catalogue/plan.js';
+import { BENCH_STAGE, readingFrom, type Stage, type Trial, unjudged } from '../catalogue/plan.js';
 import { StageError } from '../core/errors.js';
 import { describeCheck } from '../core/gate.js';
 import { addCosts, NO_PROCESS } from '../core/metric.js';
@@ -9,7 +9,7 @@ import { suggest } from '../core/suggest.js';
 import type { Sample } from '../records/comparison.js';
 import type { StageRecord } from '../records/results.js';
 import { readSpans } from '../records/spans.js';
-import { type Batch, TrialRun } from '../run/trial.js';
+import { type Batch, runTrial } from '../run/trial.js';
 import type { Side } from './compare.js';
 import { type Bench, inShell, type LaunchCost, runOrExplain, withLastWords } from './launch.js';
 import type { Role } from './pairs.js';
@@ -71,43 +71,28 @@ export function commandSide(
 }
 
 /**
- * The workflow of a trial, on the inputs that `batch.finished` holds for it. Each run gets the folder `ID/bench/ROLE`
+ * The workflow of a trial, or other steps, on the inputs that `batch.finished` holds for it. Each run gets the folder `ID/bench/ROLE`
  * afresh, so only the last is kept.
  */
 export function workflowSide(
   role: Role,
   trial: Trial,
-  stages: readonly Stage[],
   batch: Batch,
   launch: LaunchCost,
+  steps: readonly Stage[] = trial.stages.filter(({ kind }) => kind === 'workflow'),
 ): Side {
-  const steps = stages.filter(({ kind }) => kind === 'workflow');
-  const rewired = steps.map((step) => {
-    const wires = Object.entries(step.wires).map(([name, list]) => [
-      name,
-      list.map((wire) => (steps.some((other) => other.name === wire.stage) ? wire : { ...wire, trial: trial.id })),
-    ]);
-    return { ...step, wires: Object.fromEntries(wires) };
-  });
-  const { seed, threads, memoryBytes, env, timeoutSeconds, experiment, declaredAt } = trial;
-  const empty = { labels: [], matrix: {}, requirements: [], needs: [], bounds: [], exclusive: true };
-  const repeat: Trial = {
-    ...empty,
+  const repeat = {
+    ...unjudged(trial),
     id: join(trial.id, BENCH_STAGE, role),
-    experiment,
-    declaredAt,
-    seed,
-    threads,
-    memoryBytes,
-    env,
-    timeoutSeconds,
-    stages: rewired,
+    needs: [],
+    requirements: [],
+    stages: readingFrom(trial.id, steps),
   };
   return {
     label: trial.id,
     async sample(span) {
       rmSync(join(batch.runFolder, repeat.id), { recursive: true, force: true });
-      const { error, gates, stages: records } = await new TrialRun(repeat, { ...batch, onStage() {} }).run();
+      const { error, gates, stages: records } = await runTrial(repeat, { ...batch, onStage() {} });
       if (error) throw withLastWords(error.class, error.message, error.logTail);
       const failed = gates.find(({ passed }) => !passed);
       if (failed) throw new StageError('metrics', describeCheck(failed));

@@ -1,35 +1,46 @@
 import { suggest } from '../core/suggest.js';
-import { fileAndLine, planGates } from './gates.js';
+import { fileAndLine } from './gates.js';
 import type { Located } from './located.js';
-import { type Cell, cellId, Matrix } from './matrix.js';
+import { cellId, Matrix } from './matrix.js';
 import { Scope } from './placeholders.js';
-import type { Trial } from './plan.js';
-import type { Problems } from './problems.js';
-import { listRequirements, settings } from './settings.js';
-import { planStages, REFERENCE_LINE } from './stages.js';
-import type { Library } from './steps.js';
-import { cellSize, planBench, planFit } from './timing.js';
+import type { Trial, Variation } from './plan.js';
+import { settings } from './settings.js';
+import { planFit } from './timing.js';
+import { type NeedsPlanner, type Outline, type PlannerOptions, planTrial, planVariant } from './trial.js';
 
-const EXPERIMENT_KEYS = `id description labels matrix exclude seed threads exclusive timeout env requires needs workdir
-  dataset database workflow scorers gates overrides expect memory reference bench profile`.split(/\s+/);
-const DEFAULT_SEED = 1;
-
-export interface PlannerOptions {
-  library: Library;
-  problems: Problems;
-  checkout: string;
-  /** Replaces the seed of every experiment. */
-  seed?: number;
-  memoryBytes?: number;
-}
+export const EXPERIMENT_KEYS = [
+  'id',
+  'description',
+  'labels',
+  'matrix',
+  'exclude',
+  'seed',
+  'seeds',
+  'threads',
+  'exclusive',
+  'timeout',
+  'env',
+  'requires',
+  'needs',
+  'workdir',
+  'dataset',
+  'database',
+  'workflow',
+  'scorers',
+  'gates',
+  'metrics',
+  'controls',
+  'overrides',
+  'expect',
+  'memory',
+  'reference',
+  'bench',
+  'profile',
+] as const;
+export const OVERRIDE_KEYS = ['when', 'gates', 'metrics', 'controls', 'expect'] as const;
 
 /** A cell that is named but not yet planned. */
-interface Draft {
-  id: string;
-  experiment: string;
-  where: Located;
-  cell: Cell;
-  overrides: Located[];
+interface Draft extends Outline {
   state: 'waiting' | 'planning' | Trial;
   /** For the trial that fits a profile. */
   fits?: Draft[];
@@ -57,7 +68,7 @@ export class Planner {
     const matrix = new Matrix(where, problems);
     const overrides = problems
       .items(where.at('overrides'))
-      .filter((override) => problems.expectMap(override, 'an override', ['when', 'gates', 'expect']))
+      .filter((override) => problems.expectMap(override, 'an override', OVERRIDE_KEYS))
       .map((override) => ({ override, applies: matrix.matcher(override.at('when')) }));
     const experiment = id ?? String(idPlace.value);
     const drafts = matrix.cells.map((cell): Draft => {
@@ -87,6 +98,11 @@ export class Planner {
     return this.#drafts.flatMap((draft) => this.#plan(draft) ?? []);
   }
 
+  variant(id: string, variation: Variation): Trial {
+    const [draft] = this.#byId.get(id) ?? [];
+    return planVariant(draft, this.#options, this.#planNeeds, variation);
+  }
+
   /** Ids that differ only in letter case would share a folder on macOS and Windows. */
   #claim(id: string, where: Located, drafts: Draft[]): boolean {
     const earlier = this.#claimed.get(id.toLowerCase());
@@ -103,75 +119,41 @@ export class Planner {
   }
 
   #plan(draft: Draft): Trial | undefined {
-    const { library, problems, checkout } = this.#options;
-    const { id, experiment, where, cell } = draft;
+    const { problems, checkout } = this.#options;
+    const { id, experiment, where, cell, fits } = draft;
     if (draft.state === 'planning')
       return problems.add(where.at('needs'), `"${experiment}" needs itself, directly or through others`);
     if (draft.state !== 'waiting') return draft.state;
     draft.state = 'planning';
-
-    const outer = new Scope(problems, new Map([['checkout', checkout]]), cell);
-    if (draft.fits) {
-      draft.state = planFit(
-        id,
-        where,
-        draft.fits.flatMap((each) => this.#plan(each) ?? []),
-        outer,
-      );
-      return draft.state;
-    }
-    const ownSeed = outer.parse(where.at('seed'), settings.seed);
-    const axisSeed = cell.has('seed') ? outer.parse(cell.get('seed') as Located, settings.seed) : undefined;
-    const seed = axisSeed ?? this.#options.seed ?? ownSeed ?? DEFAULT_SEED;
-    const threads = outer.parse(cell.get('threads') ?? where.at('threads'), settings.threads);
-    const scope = outer.with({ seed, threads: threads ?? 1 });
-    const ownMemoryBytes = scope.parse(where.at('memory'), settings.memory);
-    const needs = this.#planNeeds(where.at('needs'), scope);
-    const pipeline = planStages(where, library, needs, scope);
-    const reference =
-      where.at('reference').value === undefined ? undefined : planStages(where, library, needs, scope, REFERENCE_LINE);
-    const bench = planBench(where, !pipeline.certain || pipeline.stages.some(({ kind }) => kind === 'workflow'), scope);
-    const timed = Boolean(bench) || Object.hasOwn(where.value as object, 'profile');
-
-    draft.state = {
-      id,
-      experiment,
-      description: problems.parse(where.at('description'), settings.description.optional()),
-      declaredAt: fileAndLine(where),
-      labels: scope.parse(where.at('labels'), settings.names) ?? [],
-      matrix: Object.fromEntries([...cell].map(([key, { value }]) => [key, value])),
-      seed,
-      threads,
-      exclusive: scope.parse(where.at('exclusive'), settings.flag) || timed,
-      memoryBytes: this.#options.memoryBytes ?? ownMemoryBytes,
-      bench,
-      reference: reference?.stages.filter(({ kind }) => kind === 'workflow'),
-      size: cellSize(where, scope),
-      timeoutSeconds: scope.parse(where.at('timeout'), settings.timeout),
-      env: scope.parse(where.at('env'), settings.env) ?? {},
-      requirements: [
-        ...listRequirements(scope.parse(where.at('requires'), settings.requires), where.here),
-        ...pipeline.requirements,
-        ...(reference?.requirements ?? []),
-      ],
-      needs: [...new Set([...needs.trials.values()].flat().map((trial) => trial.id))],
-      stages: pipeline.stages,
-      ...planGates([where, ...draft.overrides], pipeline, scope),
-    };
+    draft.state = fits
+      ? planFit(
+          id,
+          where,
+          fits.flatMap((each) => this.#plan(each) ?? []),
+          new Scope(problems, new Map([['checkout', checkout]]), cell),
+        )
+      : planTrial(draft, this.#options, this.#planNeeds);
     return draft.state;
   }
 
-  #planNeeds(where: Located, scope: Scope): { trials: Map<string, Trial[]>; certain: boolean } {
+  readonly #planNeeds: NeedsPlanner = (where, scope) => {
     const { problems } = this.#options;
     const reportsBefore = problems.reports;
     const trials = new Map<string, Trial[]>();
+    const ids = new Set<string>();
     for (const id of scope.parse(where, settings.names) ?? []) {
       const drafts =
         this.#byId.get(id) ?? problems.add(where, `no experiment has the id "${id}"${suggest(id, this.#byId.keys())}`);
       const planned = (drafts ?? []).flatMap((draft) => this.#plan(draft) ?? []);
-      trials.set(id, planned);
-      for (const trial of planned) trials.set(trial.id, [trial]);
+      trials.set(
+        id,
+        planned.flatMap((trial) => trial.repeats ?? trial),
+      );
+      for (const trial of planned) {
+        trials.set(trial.id, trial.repeats ?? [trial]);
+        ids.add(trial.id);
+      }
     }
-    return { trials, certain: problems.reports === reportsBefore };
-  }
+    return { ids: [...ids], trials, certain: problems.reports === reportsBefore };
+  };
 }

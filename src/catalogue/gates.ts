@@ -1,5 +1,5 @@
 import type { Bound } from '../core/gate.js';
-import { COST_NAMES } from '../core/metric.js';
+import { COST_NAMES, type Trait } from '../core/metric.js';
 import { suggest } from '../core/suggest.js';
 import { BENCH_METRICS } from '../records/comparison.js';
 import { isRecord, type Located } from './located.js';
@@ -13,12 +13,13 @@ export function fileAndLine(where: Located): string {
   return `${file}:${line}`;
 }
 
-/** The gates and the known failure of one cell. `layers` is the experiment, then each override that applies. */
+/** What one cell says of its metrics. `layers` is the experiment, then each override that applies. */
 export function planGates(
   layers: readonly Located[],
   pipeline: Pipeline,
   scope: Scope,
-): Pick<Trial, 'bounds' | 'expectation'> {
+  seedCount?: number,
+): Pick<Trial, 'bounds' | 'expectation' | 'traits'> {
   const { problems } = scope;
   const { stages } = pipeline;
   const costOwners = stages.flatMap(({ name, kind }) => (kind === 'workflow' ? [name, kind] : [name]));
@@ -34,13 +35,26 @@ export function planGates(
     stages.some(({ name }) => metric.startsWith(`${name}.span.`)) ||
     stages.some(({ contract, metricPrefix }) => contract.metrics === 'open' && metric.startsWith(metricPrefix));
 
+  const requireKnown = (metric: string, where: Located): void => {
+    if (!known.includes(metric) && !mayAppear(metric))
+      problems.add(where, `no stage makes the metric "${metric}"${suggest(metric, known)}`);
+  };
+
+  const traits = new Map<string, Trait>();
+  for (const entry of layers.flatMap((layer) => problems.entries(layer.at('metrics')))) {
+    const trait = scope.parse(entry, settings.trait);
+    requireKnown(entry.key, entry);
+    if (typeof trait?.out_of === 'string') requireKnown(trait.out_of, entry.at('out_of'));
+    traits.set(entry.key, { ...traits.get(entry.key), ...trait });
+  }
+
   const gates = new Map<string, Bound[]>();
   for (const gate of layers.flatMap((layer) => problems.entries(layer.at('gates')))) {
     const metric = gate.key;
-    if (!known.includes(metric) && !mayAppear(metric))
-      problems.add(gate, `no stage makes the metric "${metric}"${suggest(metric, known)}`);
+    requireKnown(metric, gate);
     // An override that moves one bound leaves the other in force.
-    const bounds = toBounds(gate, scope);
+    const written = Array.isArray(gate.value) && gate.value.length > 0 ? gate.children() : [gate];
+    const bounds = written.flatMap((each) => toBounds(metric, each, scope, seedCount));
     const kept = gates.get(metric)?.filter(({ sense }) => !bounds.some((bound) => bound.sense === sense)) ?? [];
     gates.set(metric, [...kept, ...bounds]);
   }
@@ -56,20 +70,26 @@ export function planGates(
   if (expectation?.stage && pipeline.certain && !names.includes(expectation.stage)) {
     problems.add(expect?.at('stage'), `there is no stage "${expectation.stage}"${suggest(expectation.stage, names)}`);
   }
-  return { bounds: [...gates.values()].flat(), expectation };
+  return { bounds: [...gates.values()].flat(), expectation, traits: Object.fromEntries(traits) };
 }
 
-function toBounds(gate: Located, scope: Scope): Bound[] {
-  if (!isRecord(scope.follow(gate).value)) {
-    return (
-      scope.problems.add(gate, `write this gate as ${gate.key}: {min: NUMBER, because: REASON}, or with "max"`) ?? []
-    );
-  }
+function toBounds(metric: string, gate: Located, scope: Scope, seedCount?: number): Bound[] {
+  const { problems } = scope;
+  if (!isRecord(scope.follow(gate).value))
+    return problems.add(gate, `write this gate as ${metric}: {min: NUMBER, because: REASON}, or with "max"`) ?? [];
   const parsed = scope.parse(gate, settings.gate);
+  if (!parsed) return [];
+  const { successes, because } = parsed;
+  const quorum = successes ?? parsed.over;
+  if (quorum && !seedCount) problems.add(gate, `"${successes ? 'successes' : 'over'}" needs "seeds" in the experiment`);
+  if (successes && seedCount && successes > seedCount)
+    problems.add(gate.at('successes'), `there are only ${seedCount} seeds, so this could never pass`);
+  // Each bound is judged on its own, so different seeds could meet the two.
+  if (successes && parsed.min !== undefined && parsed.max !== undefined)
+    problems.add(gate, 'a gate with "successes" takes either "min" or "max"');
+  const over = seedCount ? (quorum ?? 'worst') : undefined;
   return (['min', 'max'] as const).flatMap((sense) => {
-    const floor = parsed?.[sense];
-    return parsed && floor !== undefined
-      ? { metric: gate.key, sense, floor, because: parsed.because, declaredAt: fileAndLine(gate) }
-      : [];
+    const floor = parsed[sense];
+    return floor === undefined ? [] : { metric, sense, floor, over, because, declaredAt: fileAndLine(gate) };
   });
 }

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../core/errors.js';
 import type { Registry } from '../core/registry.js';
-import { parseMemory } from '../core/size.js';
+import { parseSize } from '../core/size.js';
 import { findCheckout } from '../git/checkout.js';
 import { onUserPath, readText, shortPath } from '../io/files.js';
 import { Planner } from './experiments.js';
@@ -10,9 +10,11 @@ import { fileAndLine } from './gates.js';
 import type { Located, SourceFile } from './located.js';
 import { Scope } from './placeholders.js';
 import type { Plan, Trial } from './plan.js';
+import { withPlugins } from './plugins.js';
 import { Problems } from './problems.js';
 import { type Selection, selectTrials } from './select.js';
 import { knownParameters, type Library, resolveUses } from './steps.js';
+import type { PlannerOptions } from './trial.js';
 import { parseSource } from './yaml.js';
 
 export interface PlanOptions extends Selection {
@@ -24,48 +26,87 @@ export interface PlanOptions extends Selection {
   memory?: string;
 }
 
+const FILE_KEYS = ['plugins', 'components', 'experiments'];
+
 /** Validates the whole catalogue and picks the trials to run. Throws one error that lists every problem. */
-export function planCatalogue(
-  registry: Registry,
-  { dir = 'experiments', seed, memory, ...selection }: PlanOptions = {},
-): Plan {
+export async function planCatalogue(
+  builtIn: Registry,
+  { dir = 'experiments', seed, memory, ids, labels }: PlanOptions = {},
+): Promise<Plan> {
   const folder = resolve(dir);
   const sources = readSources(dir);
   const problems = new Problems();
-  const roots = sources.flatMap((source) => {
-    const root = parseSource(source, (place, message) => problems.add(place, message));
-    return root && problems.expectMap(root, 'a catalogue file', ['components', 'experiments']) ? [root] : [];
-  });
-
+  const roots = parseSources(sources, problems);
+  const registry = await withPlugins(builtIn, roots, problems);
   const library = collectComponents(roots, registry, problems);
-  const memoryBytes = parseMemory(memory);
   const checkout = findCheckout(folder, dirname(folder));
-  const trialsAt = (tree: string): Trial[] => {
-    const planner = new Planner({ library, problems, checkout: tree, seed, memoryBytes });
-    for (const root of roots) for (const experiment of problems.items(root.at('experiments'))) planner.add(experiment);
-    return planner.trials();
-  };
+  const options = { library, problems, checkout, seed, memoryBytes: parseSize('memory', memory) };
+  const planner = plannerOf(roots, options);
   // The ids of a file that could not be read are unknown, so the selection cannot be judged.
-  const trials = selectTrials(trialsAt(checkout), roots.length === sources.length ? selection : {}, problems);
+  const trials = selectTrials(planner.trials(), roots.length === sources.length ? { ids, labels } : {}, problems);
   problems.throwIfAny();
   if (trials.length === 0)
     throw new InputError(`${dir}: the catalogue has no experiments; add some under "experiments:"`);
-  const trialAt: Plan['trialAt'] = (id, tree) => {
-    const ordered = selectTrials(trialsAt(tree), { ids: [id] }, problems);
-    return { trial: ordered[ordered.length - 1], needed: ordered.slice(0, -1) };
+  return {
+    folder,
+    sources,
+    trials,
+    checkout,
+    registry,
+    request: { ids, labels, seed },
+    variant: (id, variation) => planner.variant(id, variation),
+    trialAt(id, tree) {
+      const ordered = selectTrials(plannerOf(roots, { ...options, checkout: tree }).trials(), { ids: [id] }, problems);
+      return { trial: ordered[ordered.length - 1], needed: ordered.slice(0, -1) };
+    },
   };
-  return { folder, sources, trials, checkout, trialAt };
+}
+
+/** The components that a catalogue can use, whether or not the rest of it is right. */
+export function readRegistry(builtIn: Registry, dir: string): Promise<Registry> {
+  const problems = new Problems();
+  return withPlugins(builtIn, parseSources(readSources(dir), problems), problems);
+}
+
+/** Every trial of another version of a plan's files, as far as it can be understood. */
+export function replan(
+  { registry, checkout }: Plan,
+  sources: readonly SourceFile[],
+): { trials: Trial[]; isValid: boolean; isReadable: boolean } {
+  const problems = new Problems();
+  const roots = parseSources(sources, problems);
+  const library = collectComponents(roots, registry, problems);
+  const trials = plannerOf(roots, { library, problems, checkout }).trials();
+  return { trials, isValid: problems.reports === 0, isReadable: roots.length === sources.length };
+}
+
+export function isCatalogueFile(name: string): boolean {
+  return /^[^.].*\.ya?ml$/i.test(name);
 }
 
 function readSources(dir: string): SourceFile[] {
   const names = existsSync(dir) ? onUserPath(dir, () => readdirSync(dir)) : [];
-  const paths = names.filter((name) => /^[^.].*\.ya?ml$/i.test(name)).map((name) => resolve(join(dir, name)));
+  const paths = names.filter(isCatalogueFile).map((name) => resolve(join(dir, name)));
   if (paths.length === 0) {
     throw new InputError(
       `${dir}: no *.yaml catalogue here; start one with "truthgate init", or name its folder with --dir`,
     );
   }
   return paths.sort().map((path) => ({ path, name: shortPath(path, process.cwd()), text: readText(path) }));
+}
+
+function parseSources(sources: readonly SourceFile[], problems: Problems): Located[] {
+  return sources.flatMap((source) => {
+    const root = parseSource(source, (place, message) => problems.add(place, message));
+    return root && problems.expectMap(root, 'a catalogue file', FILE_KEYS) ? [root] : [];
+  });
+}
+
+function plannerOf(roots: readonly Located[], options: PlannerOptions): Planner {
+  const planner = new Planner(options);
+  for (const root of roots)
+    for (const experiment of options.problems.items(root.at('experiments'))) planner.add(experiment);
+  return planner;
 }
 
 function collectComponents(roots: readonly Located[], registry: Registry, problems: Problems): Library {
@@ -75,7 +116,11 @@ function collectComponents(roots: readonly Located[], registry: Registry, proble
     const name = definition.key;
     const earlier = byFoldedName.get(name.toLowerCase());
     if (earlier) problems.add(definition, `duplicate component "${name}", first defined at ${fileAndLine(earlier)}`);
-    else if (registry.has(name)) problems.add(definition, `"${name}" is a built-in component; choose another name`);
+    else if (registry.has(name))
+      problems.add(
+        definition,
+        `"${name}" is a ${registry.get(name)?.plugin ? "plug-in's" : 'built-in'} component; choose another name`,
+      );
     byFoldedName.set(name.toLowerCase(), earlier ?? definition);
     if (!named.has(name)) named.set(name, definition);
   }

@@ -10,7 +10,7 @@ export type Cell = ReadonlyMap<string, Located>;
 const MOST_CELLS = 100_000;
 
 /** How a value appears in the cell's id: itself, a map's `name`, or else its position. */
-function valueLabel(choice: Located): string {
+export function valueLabel(choice: Located): string {
   const named = isRecord(choice.value) ? choice.at('name').value : choice.value;
   return String(named === undefined || Array.isArray(named) || isRecord(named) ? Number(choice.key) + 1 : named);
 }

@@ -10,7 +10,7 @@ export const BUILT_IN_NAMES = ['in', 'truth', 'reference', 'needs', 'out', 'here
 const NAME = String.raw`[A-Za-z_][\w-]*(?:\.[\w+-]+)*`;
 const TOKEN = new RegExp(String.raw`\$\{[^{}]*\}|\{\{|\}\}|\{(${NAME})\}`, 'g');
 const WHOLE_VALUE = new RegExp(String.raw`^\{(${NAME})\}$`);
-const KNOWN_AT_RUN_TIME = /^(out$|(in|truth|needs)\.)/;
+const KNOWN_AT_RUN_TIME = /^(out$|(in|truth|reference|needs)\.)/;
 
 /** Told of each run-time placeholder. Without one, they are not allowed. */
 export type Defer = (name: string, where: Located) => void;

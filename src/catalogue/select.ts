@@ -9,6 +9,15 @@ export interface Selection {
   labels?: readonly string[];
 }
 
+/** Whether the selection itself names a trial, which may otherwise be there only because another needs it. */
+export function isRequested(
+  { ids = [], labels = [] }: Selection,
+  trial: Pick<Trial, 'id' | 'experiment' | 'labels'>,
+): boolean {
+  const isNamed = ids.length === 0 || ids.includes(trial.id) || ids.includes(trial.experiment);
+  return isNamed && (labels.length === 0 || trial.labels.some((label) => labels.includes(label)));
+}
+
 /** The requested trials in the requested order, each preceded by what it needs. */
 export function selectTrials(
   trials: readonly Trial[],
@@ -20,8 +29,7 @@ export function selectTrials(
   const withId = (id: string): Trial[] =>
     byName.get(id) ?? problems.add(undefined, `no experiment has the id "${id}"${suggest(id, byName.keys())}`) ?? [];
   const candidates = ids.length > 0 ? ids.flatMap(withId) : trials;
-  const labelled = (trial: Trial): boolean =>
-    labels.length === 0 || trial.labels.some((label) => labels.includes(label));
+  const labelled = (trial: Trial): boolean => isRequested({ labels }, trial);
 
   const knownLabels = new Set(trials.flatMap((trial) => trial.labels));
   for (const label of labels.filter((wanted) => !knownLabels.has(wanted))) {

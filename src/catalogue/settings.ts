@@ -1,13 +1,10 @@
-import parseDuration from 'parse-duration';
 import * as z from 'zod';
 import { ERROR_CLASSES } from '../core/errors.js';
-import { oneOrMany, plainName, text } from '../core/schemas.js';
-import { memorySize } from '../core/size.js';
+import { DIRECTIONS } from '../core/metric.js';
+import { durationSeconds, oneOrMany, plainName, text } from '../core/schemas.js';
+import { byteSize } from '../core/size.js';
 
-/** Timers overflow beyond 2^31 ms. */
-const LONGEST_TIMEOUT_S = 24 * 86_400;
-const DURATION =
-  /^(\d+(\.\d+)?|(\d+(\.\d+)? *(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|\d+:\d\d:\d\d)$/i;
+const MOST_SEEDS = 1000;
 
 const because = z.string().trim().min(1, 'give the reason');
 
@@ -16,13 +13,16 @@ const requirement = z.strictObject(
     program: oneOrMany(z.string().min(1)).optional(),
     variable: oneOrMany(z.string().regex(/^\w+$/, 'give the bare name, such as DATA_DIR')).optional(),
     file: oneOrMany(z.string().min(1)).optional(),
+    install: z.string().optional(),
   },
   'write {program: NAME}, {variable: NAME} or {file: PATH}',
 );
 
 export interface Requirement {
-  kind: keyof z.output<typeof requirement>;
+  kind: 'variable' | 'program' | 'file';
   name: string;
+  /** How to get it. */
+  install?: string;
   /** The folder that a relative path starts from. */
   here: string;
   /** The variables of the step that declares it. */
@@ -36,7 +36,7 @@ export function listRequirements(
 ): Requirement[] {
   const kinds = ['variable', 'program', 'file'] as const;
   return (declared ?? []).flatMap((entry) =>
-    kinds.flatMap((kind) => (entry[kind] ?? []).map((name) => ({ kind, name, here, env }))),
+    kinds.flatMap((kind) => (entry[kind] ?? []).map((name) => ({ kind, name, install: entry.install, here, env }))),
   );
 }
 
@@ -60,16 +60,21 @@ export const settings = {
   seed: z.int().min(0),
   threads: z.int().min(1),
   flag: z.boolean(),
-  memory: memorySize,
-  timeout: text
-    .pipe(z.string().regex(DURATION, 'write a duration such as 90s, 10m or 1h30m'))
-    .transform((duration) => parseDuration(duration, 's') ?? 0)
-    .pipe(z.number().positive('must be longer than zero').max(LONGEST_TIMEOUT_S, 'the limit is 24 days')),
+  memory: byteSize,
+  timeout: durationSeconds,
+  seeds: z.int().min(1).max(MOST_SEEDS),
   env: z.record(z.string().regex(/^[^=\0]+$/, 'not a variable name'), text),
   requires: oneOrMany(requirement),
   workdir: z.enum(['fresh', 'shared']),
   gate: z
-    .strictObject({ min: z.number().optional(), max: z.number().optional(), because })
+    .strictObject({
+      min: z.number().optional(),
+      max: z.number().optional(),
+      over: z.enum(['worst', 'median']).optional(),
+      successes: z.int().min(1).optional(),
+      because,
+    })
+    .refine(({ over, successes }) => !(over && successes), 'give either "over" or "successes"')
     .refine(({ min, max }) => min !== undefined || max !== undefined, 'a gate needs "min" or "max"')
     .refine(({ min = -Infinity, max = Infinity }) => min <= max, '"min" is above "max", so nothing could pass'),
   expect: z
@@ -80,9 +85,19 @@ export const settings = {
       because,
     })
     .refine(({ fail, error }) => !fail?.length !== !error, 'give either "fail" or "error"'),
+  trait: z.strictObject({
+    better: z.enum(DIRECTIONS).optional(),
+    tolerance: z
+      .union(
+        [z.number().min(0), z.templateLiteral([z.number().min(0), '%'])],
+        'write an amount such as 0.02, or a share such as 5%',
+      )
+      .optional(),
+    out_of: z.union([z.int().min(1), z.string()]).optional(),
+  }),
   as: plainName,
   in: z.record(plainName, z.string()),
   reveal: oneOrMany(plainName),
-  of: z.enum(['workflow']),
-  against: z.enum(['truth']),
+  of: z.enum(['workflow', 'reference']),
+  against: z.enum(['truth', 'reference']),
 };

@@ -1,14 +1,27 @@
-import type { Component, Contract, Kind } from '../core/component.js';
-import type { Registry } from '../core/registry.js';
+import type { Contract } from '../core/component.js';
+import { toFailure } from '../core/errors.js';
+import type { Registered, Registry } from '../core/registry.js';
 import { suggest } from '../core/suggest.js';
 import { validate } from '../core/validate.js';
 import { isRecord, type Located } from './located.js';
 import type { Scope } from './placeholders.js';
+import type { StageKind } from './plan.js';
 import { settleSpellings } from './spelling.js';
 import { unfilled } from './template.js';
 
 /** Keys of a step that the harness reads. All others are the component's parameters. */
-const STEP_KEYS = ['use', 'as', 'in', 'reveal', 'optional', 'of', 'against', 'workdir', 'env', 'requires'];
+export const STEP_KEYS = [
+  'use',
+  'as',
+  'in',
+  'reveal',
+  'optional',
+  'of',
+  'against',
+  'workdir',
+  'env',
+  'requires',
+] as const;
 
 /** What `use` can name. */
 export interface Library {
@@ -19,14 +32,14 @@ export interface Library {
 /** A use of a component, with the keys of the named components it builds on. */
 export interface Use {
   where: Located;
-  component: Component;
+  component: Registered;
   keys: ReadonlyMap<string, Located>;
   /** The definitions it builds on, then its own. Their `env` and `requires` add up. */
   layers: Located[];
 }
 
 export interface Step extends Use {
-  kind: Kind;
+  kind: StageKind;
   parameters: Record<string, unknown>;
   origins: Record<string, string>;
   /** Absent when the parameters are wrong. */
@@ -64,8 +77,20 @@ export function resolveUses(
   );
 }
 
+/** A step as a control changes it: with other parameters, or with another component under the same name. */
+export function amend(use: Use, change: Located, library: Library, scope: Scope): Use | undefined {
+  if (isRecord(change.value) && change.at('use').value === undefined) {
+    const keys = new Map([...use.keys, ...change.children().map((child) => [child.key, child] as const)]);
+    return { ...use, keys, layers: [...use.layers, change] };
+  }
+  const [other, ...more] = resolveUses(change, library, scope);
+  if (more.length > 0) return scope.problems.add(change, 'a control replaces one step by one step');
+  const alias = [...use.keys].filter(([key]) => key === 'as');
+  return other && { ...other, keys: new Map([...other.keys, ...alias]) };
+}
+
 function parameterKeys({ keys }: Use): Located[] {
-  return [...keys.values()].filter((entry) => !STEP_KEYS.includes(entry.key) && entry.value !== undefined);
+  return [...keys.values()].filter((entry) => !STEP_KEYS.some((key) => key === entry.key) && entry.value !== undefined);
 }
 
 /** Reports parameters that the component does not have. This needs no experiment, so it suits unused components too. */
@@ -78,10 +103,10 @@ export function knownParameters(use: Use, scope: Scope): Located[] {
   });
 }
 
-export function toStep(use: Use, kind: Kind, scope: Scope): Step {
+export function toStep(use: Use, kind: StageKind, scope: Scope): Step {
   const { component, where } = use;
   const step: Step = { ...use, kind, parameters: {}, origins: {}, deferred: new Map() };
-  if (!component.kinds.includes(kind)) {
+  if (!component.kinds.includes(kind === 'reference' ? 'workflow' : kind)) {
     scope.problems.add(where, `${component.name} is a ${component.kinds.join(' or ')}, and cannot be the ${kind}`);
     return step;
   }
@@ -100,6 +125,10 @@ export function toStep(use: Use, kind: Kind, scope: Scope): Step {
     if (!unexpanded.has(String(key)))
       scope.problems.add(use.keys.get(String(key))?.at(...rest) ?? where, `${component.name}: ${message}`);
   }
-  if (value) step.contract = component.contract(value);
+  try {
+    if (value) step.contract = component.contract(value);
+  } catch (error) {
+    scope.problems.add(where, `${component.name}: its contract failed: ${toFailure(error).message}`);
+  }
   return step;
 }

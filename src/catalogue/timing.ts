@@ -7,7 +7,7 @@ import type { Located } from './located.js';
 import type { Scope } from './placeholders.js';
 import { AGAINST_REFERENCE, type BenchPlan, type Trial } from './plan.js';
 
-const benchSchema = z.strictObject({
+export const benchSchema = z.strictObject({
   against: text,
   limit: z.number().positive().default(DEFAULT_LIMIT),
   span: z.string().optional(),
@@ -22,8 +22,6 @@ export function planBench(experiment: Located, hasWorkflow: boolean, scope: Scop
   const bench = scope.parse(where, benchSchema);
   if (where.value !== undefined && !bench) return undefined;
   const againstReference = bench?.against === AGAINST_REFERENCE;
-  if (reference.value !== undefined && !againstReference)
-    scope.problems.add(reference, 'a reference is only run by "bench: {against: reference}"');
   if (!bench) return undefined;
   if (againstReference && reference.value === undefined)
     scope.problems.add(where, 'there is no "reference" to compare against');
@@ -58,12 +56,14 @@ export function planFit(id: string, experiment: Located, cells: readonly Trial[]
     declaredAt: fileAndLine(where),
     labels: cells[0].labels.filter((label) => cells.every(({ labels }) => labels.includes(label))),
     matrix: {},
+    when: {},
     seed,
     exclusive: false,
     env: {},
     requirements: [],
     needs: cells.map((cell) => cell.id),
     stages: [],
+    controls: [],
     sweep,
     unit: scope.parse(where.at('unit'), text),
     ...planGates([where], { stages: [], requirements: [], certain: false }, scope),

@@ -25,10 +25,17 @@ export interface Surroundings {
 }
 
 /** Connects each role that a step reads to its producer. */
-export function wireStep(step: Step, around: Surroundings, scope: Scope): Pick<Stage, 'wires' | 'absent'> {
+export function wireStep(
+  step: Step,
+  line: Stage['line'],
+  around: Surroundings,
+  scope: Scope,
+): Pick<Stage, 'wires' | 'optional' | 'absent'> {
   const { contract = {}, keys, kind, where } = step;
   const { problems } = scope;
-  const available = productsOf(around.earlier);
+  const available = productsOf(around.earlier.filter((stage) => (stage.line ?? line) === line));
+  const references = around.earlier.filter((stage) => stage.kind === 'reference');
+  const addressable = kind === 'scorer' ? productsOf(around.earlier) : available;
   const latest = (role: string, truth: boolean): Wire | undefined =>
     available.findLast((wire) => wire.role === role && wire.truth === truth);
   const roles = (truth: boolean): string[] => available.filter((wire) => wire.truth === truth).map((wire) => wire.role);
@@ -39,7 +46,12 @@ export function wireStep(step: Step, around: Surroundings, scope: Scope): Pick<S
   const overrides = new Map(Object.entries(scope.parse(setting('in'), settings.in) ?? {}));
   const revealed = scope.parse(setting('reveal'), settings.reveal) ?? [];
   const optional = scope.parse(setting('optional'), settings.flag);
-  const maySee = (role: string): boolean => kind !== 'workflow' || revealed.includes(role);
+  const againstReference = scope.parse(setting('against'), settings.against) === 'reference';
+  if (kind === 'scorer' && references.length === 0 && (againstReference || line === 'reference'))
+    complain(setting(againstReference ? 'against' : 'of'), 'this experiment has no "reference"');
+  if (againstReference && line === 'reference')
+    problems.add(setting('against'), 'the reference would be judged against itself');
+  const maySee = (role: string): boolean => (kind !== 'workflow' && kind !== 'reference') || revealed.includes(role);
   const hidden = (role: string): string =>
     `the role "${role}" is truth, which a workflow sees only with "reveal: [${role}]"`;
   for (const role of revealed) {
@@ -67,32 +79,53 @@ export function wireStep(step: Step, around: Surroundings, scope: Scope): Pick<S
     return typeof found === 'string' ? complain(place, found) : found;
   };
   const fromAddress = (address: string, place: Located): Wire[] | undefined => {
-    const wire = available.findLast(({ stage, role }) => `${stage}.${role}` === address);
+    const wire = addressable.findLast(({ stage, role }) => `${stage}.${role}` === address);
     if (wire) return wire.truth && !maySee(wire.role) ? problems.add(place, hidden(wire.role)) : [wire];
     if (around.needed.size > 0 && !around.earlier.some(({ name }) => address.startsWith(`${name}.`)))
       return fromOthers(address, place);
-    const addresses = available.map(({ stage, role }) => `${stage}.${role}`);
+    const addresses = addressable.map(({ stage, role }) => `${stage}.${role}`);
     return complain(place, `no earlier stage makes "${address}"${suggest(address, addresses)}`);
   };
 
   let absent: string | undefined;
+  const lacking = (place: Located, lack: string, hint: string): undefined => {
+    if (!optional) return complain(place, `${step.component.name} cannot run: ${lack}${hint}`);
+    absent = lack;
+  };
+  const fromReference = (role: string, place: Located): Wire[] | undefined => {
+    if (kind !== 'scorer') return problems.add(place, 'only scorers can read from the reference');
+    const made = productsOf(references).filter(({ truth }) => !truth);
+    const wire = made.findLast((each) => each.role === role);
+    return wire
+      ? [wire]
+      : lacking(
+          place,
+          `no reference makes the role "${role}"`,
+          suggest(
+            role,
+            made.map((each) => each.role),
+          ),
+        );
+  };
   const connect = (name: string, place: Located): Wire[] | undefined => {
     const [side] = name.split('.');
     const role = name.slice(side.length + 1);
     const truth = side === 'truth';
     if (side === 'needs') return fromOthers(role, place);
+    if (side === 'reference' || (truth && againstReference)) return fromReference(role, place);
     const address = truth ? undefined : overrides.get(role);
     if (address !== undefined) return fromAddress(address, setting('in').at(role));
     const wire = (revealed.includes(role) && latest(role, true)) || latest(role, truth);
     if (wire) return wire.truth && !maySee(role) ? problems.add(place, hidden(role)) : [wire];
     if (!maySee(role) && latest(role, true)) return problems.add(place, hidden(role));
-    const lack = `no earlier stage makes the ${truth ? 'truth' : 'role'} "${role}"`;
-    if (!optional) return complain(place, `${step.component.name} cannot run: ${lack}${suggest(role, roles(truth))}`);
-    absent = lack;
-    return undefined;
+    return lacking(
+      place,
+      `no earlier stage makes the ${truth ? 'truth' : 'role'} "${role}"`,
+      suggest(role, roles(truth)),
+    );
   };
   const wires = Object.fromEntries([...wanted].map(([name, place]) => [name, connect(name, place) ?? []]));
-  return absent ? { wires: {}, absent } : { wires };
+  return absent ? { wires: {}, absent } : { wires, optional };
 }
 
 /** Resolves `ID.ROLE` or `ID.STEP.ROLE`, or says why not. Ids may hold dots, so the longest that fits is meant. */

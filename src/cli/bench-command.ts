@@ -27,11 +27,11 @@ async function planFor(kits: readonly Kit[], names: string[], flags: BenchFlags)
   const registry = await loadRegistry(kits);
   if (!flags.dir) {
     if (!existsSync(dir) || !names.some((name) => ID_AT_REF.test(name))) return undefined;
-    const { trials } = planCatalogue(registry, { dir });
+    const { trials } = await planCatalogue(registry, { dir });
     const hasRef = names.some((name) => ID_AT_REF.exec(name)?.[2]);
     if (!hasRef && !trials.some(({ id, experiment }) => ids.includes(id) || ids.includes(experiment))) return undefined;
   }
-  const plan = planCatalogue(registry, { dir, ids });
+  const plan = await planCatalogue(registry, { dir, ids });
   const matrix = ids.find((id) => !plan.trials.some((trial) => trial.id === id));
   if (matrix) throw new InputError(`"${matrix}" is a matrix; name one of its cells, which "truthgate list" shows`);
   return plan;

@@ -1,6 +1,7 @@
 import { planCatalogue } from '../catalogue/load.js';
 import type { Plan } from '../catalogue/plan.js';
 import { type Kit, loadRegistry } from '../core/registry.js';
+import { count } from '../core/words.js';
 import { formatColumns } from '../report/columns.js';
 import { printResult } from './terminal.js';
 
@@ -18,10 +19,6 @@ export async function plan(
   { dir, label, seed, memory }: CatalogueFlags,
 ): Promise<Plan> {
   return planCatalogue(await loadRegistry(kits), { dir, ids, labels: label, seed, memory });
-}
-
-function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? '' : 's'}`;
 }
 
 export async function list(kits: readonly Kit[], ids: string[], flags: CatalogueFlags): Promise<void> {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { runAndMeasure } from '../bench/measure.js';
 import { chromeTrace, type HotFunction, hotFunctions } from '../bench/trace.js';
-import { InputError } from '../core/errors.js';
 import { formatValue } from '../core/gate.js';
 import type { Kit } from '../core/registry.js';
 import { shortPath, writeAtomically } from '../io/files.js';
@@ -8,7 +8,7 @@ import { formatColumns } from '../report/columns.js';
 import { formatFit, formatStages } from '../report/profile.js';
 import { formatForTerminal } from '../report/terminal.js';
 import { type CatalogueFlags, plan } from './catalogue-commands.js';
-import { exitCodeOf, runShowingProgress } from './run-command.js';
+import { exitCodeOf, showingProgress } from './run-command.js';
 import { printResult } from './terminal.js';
 
 export interface ProfileFlags extends CatalogueFlags {
@@ -20,13 +20,11 @@ export interface ProfileFlags extends CatalogueFlags {
 const HOT_FUNCTIONS_SHOWN = 12;
 
 export async function profile(kits: readonly Kit[], id: string, flags: ProfileFlags): Promise<number> {
-  if (flags.resume && !flags.out) throw new InputError('--resume needs --out, the folder of the run to finish');
   const chosen = await plan(kits, [id], flags);
-  const { folder, summary } = await runShowingProgress(chosen, {
-    out: flags.out,
-    resume: flags.resume,
-    cpuProfile: flags.cpuProf,
-  });
+  // A stage from the cache would have no costs to show.
+  const { folder, summary } = await showingProgress((options) =>
+    runAndMeasure(chosen, { ...flags, cpuProfile: flags.cpuProf, cache: false, ...options }),
+  );
   const trace = join(folder, 'trace.json');
   writeAtomically(trace, JSON.stringify(chromeTrace(folder, summary)));
 

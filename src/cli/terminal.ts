@@ -5,6 +5,8 @@ import { toJson } from '../io/files.js';
 
 export const EXIT = { success: 0, failed: 1, usage: 2, inconclusive: 3, interrupted: 130 } as const;
 
+export const DEFAULT_CATALOGUE = 'experiments';
+
 export const MEMORY_OPTION = [
   '--memory <size>',
   "run no more of an engine's threads than fit this, such as 512MiB",

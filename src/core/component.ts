@@ -1,10 +1,21 @@
 import type * as z from 'zod';
 import type { Paths } from './artifact.js';
+import type { Delivery, Download } from './download.js';
 import type { Check } from './gate.js';
 import type { MetricSpec, Metrics } from './metric.js';
 import type { Executor } from './task.js';
 
-export type Kind = 'dataset' | 'database' | 'workflow' | 'scorer';
+export const KINDS = ['dataset', 'database', 'workflow', 'scorer'] as const;
+export type Kind = (typeof KINDS)[number];
+
+/** A way to spoil a result, which must move these metrics far enough to trip any gate worth having. */
+export interface Spoiler {
+  summary: string;
+  /** The role that it spoils. */
+  spoils: string;
+  lowers?: readonly string[];
+  raises?: readonly string[];
+}
 
 /** What a component reads and writes, known without running it. */
 export interface Contract {
@@ -18,6 +29,14 @@ export interface Contract {
   writesTruth?: readonly string[];
   /** `open` when only running it tells which metrics there are. */
   metrics?: Record<string, MetricSpec> | 'open';
+  /** A scorer's negative controls, which its implementation's `spoil` carries out. */
+  controls?: Record<string, Spoiler>;
+  /** Fetched before any stage runs. */
+  downloads?: readonly Download[];
+  /** The outside programs that it runs, for `doctor`. */
+  programs?: readonly string[];
+  /** Why its products must not come from the stage cache. Empty when it makes nothing that is worth keeping there. */
+  uncached?: string;
 }
 
 export interface SpawnOptions {
@@ -45,6 +64,8 @@ export interface Context {
   span<Result>(name: string, work: () => Result | Promise<Result>): Promise<Result>;
   /** Runs a program. Throws unless it exits with 0. */
   spawn(argv: readonly string[], options?: SpawnOptions): Promise<string>;
+  /** Gives a private copy of a file from the download cache, or the folder that it was unpacked into. */
+  download(download: Download, delivery: Delivery): Promise<string>;
 }
 
 export interface Products {
@@ -53,12 +74,14 @@ export interface Products {
   metrics?: Metrics;
   /** Verdicts that a program gave on its own metrics. */
   checks?: Check[];
+  /** For each metric that is a proportion, the number of things that it is out of. */
+  totals?: Record<string, number>;
 }
 
 export interface Implementation<Parameters> {
-  /** Prepares outside resources before any stage runs, and returns what identifies them, such as a version. */
-  setup?(parameters: Parameters, context: Context): Promise<Record<string, string>>;
   run(parameters: Parameters, context: Context): Promise<Products>;
+  /** Writes a spoiled copy of the role that the control names. `run` then gets it in place of the real one. */
+  spoil?(control: string, parameters: Parameters, context: Context): Promise<Paths>;
 }
 
 /** A light declaration: the one source for validation, command-line flags and types. */
@@ -68,11 +91,15 @@ export interface Component<Schema extends z.ZodObject = z.ZodObject> {
   kinds: readonly Kind[];
   parameters: Schema;
   contract(parameters: z.output<Schema>): Contract;
+  /** Parameters with which to show its contract in the docs, where the defaults are not enough. */
+  sample?: z.input<Schema>;
   /**
-   * Set by a component that only spawns programs and names files. It runs in the driver, and may have `setup`.
+   * Set by a component that only spawns programs and names files. It runs in the driver.
    * Any other computes, and so gets a process of its own.
    */
   delegates?: boolean;
+  /** Prepares outside resources before any stage runs, and returns what identifies them, such as a version. */
+  setup?(parameters: z.output<Schema>, context: Context): Promise<Record<string, string>>;
   load(): Promise<Implementation<z.output<Schema>>>;
 }
 

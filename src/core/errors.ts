@@ -7,6 +7,7 @@ export const ERROR_CLASSES = [
   'output',
   'metrics',
   'requirement',
+  'download',
   'dependency',
   'interrupted',
 ] as const;
@@ -17,10 +18,12 @@ export type ErrorClass = (typeof ERROR_CLASSES)[number];
 export class StageError extends Error {
   override name = 'StageError';
   readonly errorClass: ErrorClass;
+  readonly exitCode: number | undefined;
 
-  constructor(errorClass: ErrorClass, message: string, options?: ErrorOptions) {
+  constructor(errorClass: ErrorClass, message: string, options?: ErrorOptions & { exitCode?: number }) {
     super(message, options);
     this.errorClass = errorClass;
+    this.exitCode = options?.exitCode;
   }
 }
 
@@ -42,7 +45,8 @@ export interface Failure {
 
 export function toFailure(error: unknown): Failure {
   if (!(error instanceof Error)) return { errorClass: 'crash', message: String(error) };
-  const errorClass = error instanceof StageError ? error.errorClass : 'crash';
+  // A plug-in has its own copy of the class.
+  const errorClass = ERROR_CLASSES.find((known) => known === (error as StageError).errorClass) ?? 'crash';
   return { errorClass, message: error.message, stack: error.stack };
 }
 

@@ -20,8 +20,13 @@ export function findKit(kits: readonly Kit[], name: string): Kit {
   throw new InputError(`unknown kit "${name}"${suggest(name, names)}`);
 }
 
+export interface Registered extends Component {
+  /** The module that exports it, and the hash of that module with all it imports. */
+  plugin?: { path: string; sha256: string };
+}
+
 /** Components by name. */
-export type Registry = ReadonlyMap<string, Component>;
+export type Registry = ReadonlyMap<string, Registered>;
 
 export async function loadRegistry(kits: readonly Kit[]): Promise<Registry> {
   const registry = new Map<string, Component>();

@@ -1,3 +1,4 @@
+import parseDuration from 'parse-duration';
 import * as z from 'zod';
 
 /** Text, where YAML may have read an unquoted number or boolean. */
@@ -14,3 +15,13 @@ export function oneOrMany<Item extends z.ZodType>(
 ): z.ZodType<z.output<Item>[], z.input<Item> | z.input<Item>[]> {
   return z.union([z.array(item), item]).transform((value) => (Array.isArray(value) ? value : [value]));
 }
+
+/** Timers overflow beyond 2^31 ms. */
+const LONGEST_DURATION_S = 24 * 86_400;
+const DURATION =
+  /^(\d+(\.\d+)?|(\d+(\.\d+)? *(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|\d+:\d\d:\d\d)$/i;
+
+export const durationSeconds = text
+  .pipe(z.string().regex(DURATION, 'write a duration such as 90s, 10m or 1h30m'))
+  .transform((duration) => parseDuration(duration, 's') ?? 0)
+  .pipe(z.number().positive('must be longer than zero').max(LONGEST_DURATION_S, 'the limit is 24 days'));

@@ -3,8 +3,8 @@ import { parseParameters } from './validate.js';
 
 const SIZE = /^(\d+(?:\.\d+)?) *([kmgt])(i?b)?$/i;
 
-/** An amount of memory in bytes. As for Slurm and containers, M, MB and MiB all count in powers of two. */
-export const memorySize = z
+/** An amount of memory or disk in bytes. As for Slurm and containers, M, MB and MiB all count in powers of two. */
+export const byteSize = z
   .string('give a unit, as in 512MiB or 4G')
   .regex(SIZE, 'write a size such as 512MiB or 4G')
   .transform((text) => {
@@ -12,6 +12,7 @@ export const memorySize = z
     return Math.round(Number(amount) * 1024 ** ('kmgt'.indexOf(prefix.toLowerCase()) + 1));
   });
 
-export function parseMemory(memory: string | undefined): number | undefined {
-  return memory === undefined ? undefined : parseParameters(z.object({ memory: memorySize }), { memory }).memory;
+/** `name` is the option or variable that gave the size. */
+export function parseSize(name: string, size: string | undefined): number | undefined {
+  return size ? parseParameters(z.object({ [name]: byteSize }), { [name]: size })[name] : undefined;
 }

@@ -10,6 +10,9 @@ import { taskEntry } from './local.js';
 
 export interface StageRequest {
   component: string;
+  /** The module that exports the component, if no kit does. */
+  plugin?: string;
+  control?: string;
   parameters: unknown;
   threads: number;
   memoryBytes?: number;
@@ -45,6 +48,8 @@ export async function runInChild(
 export async function serveStage(kits: readonly Kit[], requestFile: string): Promise<void> {
   const {
     component: name,
+    plugin,
+    control,
     parameters,
     threads,
     memoryBytes,
@@ -52,9 +57,12 @@ export async function serveStage(kits: readonly Kit[], requestFile: string): Pro
   }: StageRequest = JSON.parse(readFileSync(requestFile, 'utf8'));
   let reply: Reply;
   try {
-    const component = (await loadRegistry(kits)).get(name);
-    if (!component) throw new Error(`no kit has the component "${name}"`);
-    reply = { products: await runInProcess(kits, component, parameters, workplace, { threads, memoryBytes }) };
+    const components = plugin
+      ? await (await import('./plugins.js')).loadPlugin(plugin)
+      : [...(await loadRegistry(kits)).values()];
+    const component = components.find((each) => each.name === name);
+    if (!component) throw new Error(`there is no component "${name}"`);
+    reply = { products: await runInProcess(kits, component, parameters, workplace, { threads, memoryBytes, control }) };
   } catch (error) {
     const failure = toFailure(error);
     if (failure.errorClass === 'crash') console.error(error);

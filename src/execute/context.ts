@@ -1,6 +1,5 @@
 import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import type { Context } from '../core/component.js';
-
 import { quoteCommand } from './programs.js';
 import { type Ending, supervise } from './supervisor.js';
 
@@ -13,17 +12,22 @@ export interface Services extends Pick<Context, 'env' | 'signal' | 'executor'> {
   commandFile?: string;
   marker?: string;
   onEnding?(ending: Ending): void;
+  onProgress?(text: string): void;
 }
 
 export function createContext(
   workplace: Workplace,
-  { commandFile, marker, onEnding, span, ...services }: Services,
+  { commandFile, marker, onEnding, onProgress, span, ...services }: Services,
 ): Context {
   const { env, signal } = services;
   return {
     ...workplace,
     ...services,
     span: span ?? (async (_, work) => work()),
+    async download(download, delivery) {
+      const { CachedDownload } = await import('../download/downloads.js');
+      return new CachedDownload(download, { env, signal, onProgress }).deliver(delivery);
+    },
     async spawn(argv, { cwd = workplace.folder, capture = false } = {}) {
       if (commandFile) appendFileSync(commandFile, `${quoteCommand(argv)}\n`);
       const log = capture ? `${workplace.log}.captured` : workplace.log;

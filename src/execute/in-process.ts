@@ -1,17 +1,17 @@
 import { availableParallelism, devNull } from 'node:os';
 import { join, relative, resolve } from 'node:path';
-
 import { mapPaths, type Paths } from '../core/artifact.js';
 import type { Component, Products } from '../core/component.js';
 import { InputError } from '../core/errors.js';
 import type { Metrics } from '../core/metric.js';
-import { parseMemory } from '../core/size.js';
+import { parseSize } from '../core/size.js';
 import { SPANS_VARIABLE } from '../core/span.js';
 import { parseParameters } from '../core/validate.js';
 import { stageFolder } from '../io/folders.js';
 import { createContext, type Workplace } from './context.js';
 import type { ExecutorLimits, TaskSource } from './inline.js';
 import { localExecutor } from './local.js';
+import { perform } from './perform.js';
 import { SpanWriter } from './spans.js';
 
 /** Runs a component here, with an executor that lasts as long as it does. */
@@ -20,7 +20,12 @@ export async function runInProcess(
   component: Component,
   parameters: unknown,
   workplace: Workplace,
-  { threads, memoryBytes, signal = new AbortController().signal }: ExecutorLimits & { threads: number },
+  {
+    threads,
+    memoryBytes,
+    control,
+    signal = new AbortController().signal,
+  }: ExecutorLimits & { threads: number; control?: string },
 ): Promise<Products> {
   const parsed = parseParameters(component.parameters, parameters);
   const spans = new SpanWriter(process.env[SPANS_VARIABLE]);
@@ -28,10 +33,8 @@ export async function runInProcess(
   try {
     const implementation = await component.load();
     spans.startUp();
-    return await implementation.run(
-      parsed,
-      createContext(workplace, { env: process.env, signal, executor, span: spans.span }),
-    );
+    const context = createContext(workplace, { env: process.env, signal, executor, span: spans.span });
+    return await perform(component, implementation, parsed, context, control);
   } finally {
     await executor.close();
   }
@@ -68,7 +71,7 @@ export async function callComponent(
   const { parameters, out, inputs = {}, truth = {}, seed = 1, threads = availableParallelism(), signal } = call;
   if (!Number.isInteger(threads) || threads < 1)
     throw new InputError(`threads must be a whole number from 1, not ${threads}`);
-  const memoryBytes = parseMemory(call.memory);
+  const memoryBytes = parseSize('memory', call.memory);
   const contract = component.contract(parseParameters(component.parameters, parameters));
   if (!out && (contract.writes || contract.writesTruth))
     throw new InputError(`${component.name} needs "out", a folder for its products`);

@@ -79,7 +79,8 @@ export async function supervise({ argv, cwd, env, log, signal, marker = newMarke
   const ending = { ...toEnding(wallSeconds, usage, sampledKib), leftProcesses };
   if (termination) return { ...ending, error: signal.reason };
   if (killer) return { ...ending, error: new StageError('crash', `${name} was killed by ${killer}`) };
-  return exitCode === 0 ? ending : { ...ending, error: new StageError('exit', `${name} exited with code ${exitCode}`) };
+  if (!exitCode) return ending;
+  return { ...ending, error: new StageError('exit', `${name} exited with code ${exitCode}`, { exitCode }) };
 }
 
 function whyNotRunnable(name: string, cwd: string): string {

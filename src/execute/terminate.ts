@@ -19,12 +19,21 @@ let markers = 0;
 
 /** The name of a variable that tells our descendants from all other processes. */
 export function newMarker(): string {
-  return `TRUTHGATE_TREE_${process.pid}_${markers++}`;
+  return `${markerPrefix(process.pid)}${markers++}`;
+}
+
+function markerPrefix(driverPid: number): string {
+  return `TRUTHGATE_TREE_${driverPid}_`;
+}
+
+/** Kills the programs that a killed driver left running. */
+export function killOrphans(driverPid: number): void {
+  for (const pid of process.platform === 'linux' ? carrying(markerPrefix(driverPid)) : []) sendSignal(pid, 'SIGKILL');
 }
 
 /** Daemons leave their group, session and parent, but keep the environment they were given. */
-function carrying(marker: string): number[] {
-  return listProcesses().filter((pid) => readProcessFile(pid, 'environ').includes(`${marker}=`));
+function carrying(text: string): number[] {
+  return listProcesses().filter((pid) => readProcessFile(pid, 'environ').includes(text));
 }
 
 function isRunning(pid: number): boolean {
@@ -39,7 +48,7 @@ export async function terminateTree(root: number, tree: ProcessTree, marker: str
   }
   const survivors = (): number[] => {
     if (process.platform !== 'linux') return sendSignal(-root, 0) ? [-root] : [];
-    return [...new Set([...tree.members(), ...carrying(marker)])].filter(isRunning);
+    return [...new Set([...tree.members(), ...carrying(`${marker}=`)])].filter(isRunning);
   };
   for (const id of survivors()) sendSignal(id, 'SIGTERM');
   const deadlineMs = performance.now() + GRACE_MS;

@@ -41,6 +41,10 @@ export function shortPath(path: string, folder: string): string {
   return inside.split(sep)[0] === '..' || isAbsolute(inside) ? path : inside || '.';
 }
 
+export function isInside(path: string, folder: string): boolean {
+  return !isAbsolute(shortPath(path, folder));
+}
+
 /** A file that ships in this package, wherever that is installed. */
 export function packageFile(name: string): string {
   return fileURLToPath(import.meta.resolve(`#package/${name}`));
@@ -48,4 +52,9 @@ export function packageFile(name: string): string {
 
 export function packageVersion(): string {
   return JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version;
+}
+
+/** Differs between any two builds from different source, whatever version they claim. */
+export function buildHash(): string {
+  return readFileSync(packageFile('dist/build.sha256'), 'utf8');
 }

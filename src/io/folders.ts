@@ -8,6 +8,17 @@ const STAGING = /^\.(?<target>.*)\.partial-(?<pid>\d+)-\d+@(?<host>.*)$/;
 /** An error that has crossed from another thread keeps only its message. */
 const NO_ROOM = /^(?:ENOSPC|EDQUOT|EFBIG): ([^,]*)/;
 
+/** A hidden name for work in progress on `target`, which says whose work it is. */
+export function stagingName(target: string): string {
+  return `.${target}.partial-${process.pid}-${process.hrtime.bigint()}@${hostname()}`;
+}
+
+/** What a staging name says. Only its own machine can tell whether the owner is still running. */
+export function readStagingName(name: string): { target: string; ownerRuns?: boolean } | undefined {
+  const { target, pid, host } = STAGING.exec(name)?.groups ?? {};
+  return pid ? { target, ownerRuns: host === hostname() ? isRunning(Number(pid)) : undefined } : undefined;
+}
+
 export function refuseFolderWithContent(folder: string): void {
   if (existsSync(folder) && onUserPath(folder, () => readdirSync(folder)).some((name) => !STAGING.test(name))) {
     throw new InputError(`${folder}: this folder has content, which is never overwritten; choose another or empty it`);
@@ -19,8 +30,7 @@ export async function stageFolder<Result>(folder: string, fill: (staging: string
   refuseFolderWithContent(folder);
   // A folder that exists may be a mount point or someone's working directory, so it is filled and not replaced.
   const fillInPlace = existsSync(folder);
-  const name = `.${basename(folder)}.partial-${process.pid}-${process.hrtime.bigint()}@${hostname()}`;
-  const staging = join(fillInPlace ? folder : dirname(folder), name);
+  const staging = join(fillInPlace ? folder : dirname(folder), stagingName(basename(folder)));
   onUserPath(folder, () => mkdirSync(staging, { recursive: true }));
   try {
     removeAbandoned(dirname(staging), basename(folder));
@@ -37,12 +47,11 @@ export async function stageFolder<Result>(folder: string, fill: (staging: string
   }
 }
 
-/** A killed run leaves its hidden folder. Only its own machine can tell that it has ended. */
+/** A killed run leaves its hidden folder. */
 function removeAbandoned(parent: string, wanted: string): void {
   for (const name of readdirSync(parent)) {
-    const { target, pid, host } = STAGING.exec(name)?.groups ?? {};
-    if (target === wanted && host === hostname() && !isRunning(Number(pid)))
-      rmSync(join(parent, name), { recursive: true, force: true });
+    const { target, ownerRuns } = readStagingName(name) ?? {};
+    if (target === wanted && ownerRuns === false) rmSync(join(parent, name), { recursive: true, force: true });
   }
 }
 

@@ -75,6 +75,13 @@ export function parseTextTable(text: string, isHeader: (cells: string[]) => bool
   return { above: [], rows: rowsOf(0, lines.length), decimalCommas: true };
 }
 
+/** In a row that is too short or too long, no cell can be trusted to stand under its name. */
+export function requireWidth({ line, cells }: TextRow, header: readonly string[], path: string): void {
+  const width = header.findLastIndex(Boolean) + 1;
+  if (cells.length < width || cells.slice(header.length).some(Boolean))
+    throw new InputError(`${path}:${line}: this row has ${cells.length} values, but the header names ${width}`);
+}
+
 /** A number as C, Fortran or Python writes it. A marker for "no value" gives NaN, and other text nothing. */
 export function plainNumber(cell: string): number | undefined {
   const text = cell.trim().replace('\u2212', '-');

@@ -1,7 +1,9 @@
 import type { Artifact } from '../core/artifact.js';
+import type { Kind } from '../core/component.js';
+import type { Provenance } from '../core/download.js';
 import type { ErrorClass } from '../core/errors.js';
 import type { Check } from '../core/gate.js';
-import type { Costs, Metrics } from '../core/metric.js';
+import type { Costs, Metrics, Trait } from '../core/metric.js';
 import type { SpanTotal } from '../core/span.js';
 import type { Comparison } from './comparison.js';
 
@@ -20,11 +22,17 @@ export interface Expectation {
   because: string;
 }
 
+/** Whether a stage came from the cache and, if not, why it ran. */
+export type CacheUse = { hit: true } | { hit: false; reason: string };
+
 export interface StageRecord {
   name: string;
+  kind: Kind | 'reference';
   component: string;
   /** Such as the program's version and the hash of its source. */
   identity?: Record<string, string>;
+  downloads?: Provenance[];
+  cache?: CacheUse;
   /** The truth roles that a workflow step was shown. */
   revealed?: string[];
   /** Unix time. */
@@ -52,9 +60,15 @@ export interface ExperimentResult {
   /** Present when it failed exactly as expected, which does not fail the run. */
   known?: Expectation;
   error?: ErrorRecord;
+  /** `file:line` of the experiment. */
+  declaredAt?: string;
   seed: number;
   wallSeconds: number;
+  /** With several seeds, the medians. */
   metrics: Metrics;
+  /** How to read a change in each metric, where that is known. A proportion's `out_of` is a number. */
+  traits?: Record<string, Trait>;
+  seeds?: { seed: number; metrics: Metrics }[];
   gates: Check[];
   stages: StageRecord[];
   comparison?: Comparison;
@@ -62,6 +76,23 @@ export interface ExperimentResult {
 
 /** Each experiment counts once: a known failure counts only as `known`. */
 export type Counts = Record<Status | 'known', number>;
+
+/** One way in which a run differs from its baseline. */
+export interface Difference {
+  id?: string;
+  metric?: string;
+  message: string;
+}
+
+export interface BaselineReport {
+  folder: string;
+  comparedMetrics: number;
+  regressions: Difference[];
+  /** Differences of identity, which may explain a change and are no failure. */
+  explanations: Difference[];
+  /** Metrics that moved without being a regression. */
+  changes: Difference[];
+}
 
 export interface Summary {
   formatVersion: number;
@@ -73,5 +104,6 @@ export interface Summary {
   startedAt: string;
   wallSeconds: number;
   counts: Counts;
+  baseline?: BaselineReport;
   experiments: Record<string, ExperimentResult>;
 }

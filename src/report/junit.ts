@@ -1,5 +1,6 @@
 import { escapeXml } from '../io/xml.js';
 import type { ExperimentResult, Summary } from '../records/results.js';
+import { differenceLine } from './baseline.js';
 import { causes } from './wording.js';
 
 interface Case {
@@ -33,7 +34,12 @@ export function formatJunit(summary: Summary): string {
   const cases = Object.entries(summary.experiments).map(([id, result]) => toCase(id, result));
   // Without this, a reader of the XML alone would show a run that failed for its skips as green.
   if (summary.reason && !summary.interrupted)
-    cases.push({ name: '(run)', seconds: 0, outcome: 'failure', lines: [summary.reason] });
+    cases.push({
+      name: '(run)',
+      seconds: 0,
+      outcome: 'failure',
+      lines: [summary.reason, ...(summary.baseline?.regressions.map(differenceLine) ?? [])],
+    });
   const count = (outcome: Case['outcome']): number => cases.filter((item) => item.outcome === outcome).length;
   const totals = `tests="${cases.length}" failures="${count('failure')}" errors="${count('error')}"`;
   const time = `time="${summary.wallSeconds.toFixed(3)}"`;

@@ -1,14 +1,15 @@
-import { type Check, describeFloor, formatValue } from '../core/gate.js';
-import type { ExperimentResult, Summary } from '../records/results.js';
+import { type Check, describeFloor, describeSeeds, formatValue } from '../core/gate.js';
+import type { BaselineReport, ExperimentResult, Summary } from '../records/results.js';
+import { baselineSections, baselineTally } from './baseline.js';
 import { comparisonLine, sideLines } from './comparison.js';
 import { causes, formatSeconds, statusWord, verdictLine } from './wording.js';
 
 /** Keeps users' text from being read as Markdown or HTML. An underscore inside a word needs no escape. */
-function plain(text: string): string {
+export function plain(text: string): string {
   return text.replace(/\s+/g, ' ').replace(/[\\`*[\]<|~&$]|(?<![a-z\d])_|_(?![a-z\d])|^[#>+-]/gi, '\\$&');
 }
 
-function table(header: string[], rows: string[][]): string {
+export function table(header: string[], rows: string[][]): string {
   return [header, header.map(() => '---'), ...rows.map((row) => row.map(plain))]
     .map((row) => `| ${row.join(' | ')} |`)
     .join('\n');
@@ -20,7 +21,7 @@ function gateRow(id: string, gate: Check): string[] {
     id,
     gate.metric,
     value,
-    describeFloor(gate).replace('floor ', ''),
+    describeFloor(gate).replace('floor ', '') + describeSeeds(gate),
     gate.passed ? 'passed' : 'FAILED',
     gate.because,
   ];
@@ -33,7 +34,19 @@ function details(id: string, result: ExperimentResult): string[] {
   const tail = result.error?.logTail
     ? [`From ${plain(result.error.log ?? '')}:`, result.error.logTail.replace(/^/gm, '    ')]
     : [];
-  return [`## ${plain(id)}: ${statusWord(result)}`, lines.map((line) => `- ${plain(line)}`).join('\n'), ...tail];
+  return [`## ${plain(id)}: ${statusWord(result)}`, formatList(lines), ...tail];
+}
+
+export function formatList(lines: readonly string[]): string {
+  return lines.map((line) => `- ${plain(line)}`).join('\n');
+}
+
+export function baselineMarkdown(report: BaselineReport): string[] {
+  const sections = baselineSections(report).toReversed();
+  return [
+    `${plain(baselineTally(report))}.`,
+    ...sections.flatMap(({ heading, lines }) => [`### ${heading}`, formatList(lines)]),
+  ];
 }
 
 export function formatMarkdown(summary: Summary): string {
@@ -55,6 +68,7 @@ export function formatMarkdown(summary: Summary): string {
       experiments.map(([id, result]) => [id, statusWord(result), formatSeconds(result.wallSeconds)]),
     ),
     ...experiments.flatMap(([id, result]) => details(id, result)),
+    ...(summary.baseline ? ['## Baseline', ...baselineMarkdown(summary.baseline)] : []),
     ...(benchmarks.length > 0 ? ['## Benchmarks', benchmarks.join('\n')] : []),
     ...(gateRows.length > 0
       ? ['## Gates', table(['Experiment', 'Metric', 'Value', 'Floor', 'Verdict', 'Because'], gateRows)]

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Summary } from '../records/results.js';
+import { baselineLines, baselineTally } from './baseline.js';
 import { comparisonLine, sideLines } from './comparison.js';
 import { causes, verdictLine } from './wording.js';
 
@@ -20,6 +21,7 @@ export function formatForTerminal(summary: Summary, runFolder: string): string {
   }
   return [
     ...lines,
+    ...(summary.baseline ? [...baselineLines(summary.baseline), baselineTally(summary.baseline)] : []),
     ...summary.warnings.map((warning) => `warning: ${warning}`),
     `Report: ${join(runFolder, 'summary.md')}`,
     verdictLine(summary),

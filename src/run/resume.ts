@@ -1,56 +1,63 @@
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Plan } from '../catalogue/plan.js';
+import type { Trial } from '../catalogue/plan.js';
 import { InputError } from '../core/errors.js';
-import { sendSignal } from '../execute/terminate.js';
+import { killOrphans, sendSignal } from '../execute/terminate.js';
 import { readText } from '../io/files.js';
-import { type ExperimentResult, FORMAT_VERSION } from '../records/results.js';
-import type { RunRecord } from './provenance.js';
+import { readRunRecord } from '../records/read.js';
+import type { ExperimentResult } from '../records/results.js';
+import { firstDifference, type RunRecord } from '../records/run-record.js';
 
-/** What must be the same for two results to belong to one run. */
-function identity({
-  formatVersion,
-  sourceSha256,
-  host,
-  tools,
-  sources,
-  experiments,
-}: Partial<RunRecord>): Record<string, string> {
-  const parts = {
-    format: formatVersion,
-    source: sourceSha256,
-    machine: host,
-    'truthgate version': tools,
-    catalogue: sources,
-    'selection or seed': experiments,
-  };
-  return Object.fromEntries(Object.entries(parts).map(([name, value]) => [name, JSON.stringify(value)]));
+export interface Recovery {
+  finished: Map<string, ExperimentResult>;
+  warnings: string[];
 }
 
 /** Returns the results that an interrupted run finished, and clears the folders of the rest. */
-export function recoverResults(folder: string, plan: Plan, record: RunRecord): Map<string, ExperimentResult> {
-  const earlier = JSON.parse(readText(join(folder, 'run.json')));
-  const [before, now] = [identity(earlier), identity(record)];
-  const changed = Object.keys(now).find((part) => now[part] !== before[part]);
+export function recoverResults(folder: string, trials: readonly Trial[], record: RunRecord): Recovery {
+  const earlier = readRunRecord(folder);
+  const fitsTimes = trials.some(({ sweep }) => sweep);
+  const changed = firstDifference(earlier, record, ({ host, shard, experiments }) => ({
+    machine: fitsTimes && host,
+    shard,
+    'selection of experiments': Object.keys(experiments),
+    memory: Object.values(experiments).map(({ memoryBytes }) => memoryBytes),
+  }));
   if (changed)
     throw new InputError(
       `${folder}: the ${changed} has changed since this run began, so it cannot be resumed; start a new one`,
     );
 
-  if (earlier.runningAs && sendSignal(earlier.runningAs, 0))
-    throw new InputError(`${folder}: process ${earlier.runningAs} is still running this; wait for it, or stop it`);
+  const { runningAs, host } = earlier;
+  if (runningAs && runningAs !== process.pid && host.name === record.host.name) {
+    if (sendSignal(runningAs, 0))
+      throw new InputError(`${folder}: process ${runningAs} is still running this; wait for it, or stop it`);
+    killOrphans(runningAs);
+  }
 
   const finished = new Map<string, ExperimentResult>();
-  for (const { id, needs } of plan.trials) {
-    const path = join(folder, id, 'result.json');
-    const {
-      formatVersion,
-      id: _,
-      ...result
-    } = existsSync(path) ? JSON.parse(readText(path)) : { formatVersion: 0, id };
-    const complete = formatVersion === FORMAT_VERSION && result.status !== 'error' && result.status !== 'skipped';
-    if (complete && needs.every((needed) => finished.has(needed))) finished.set(id, result);
-    else rmSync(join(folder, id), { recursive: true, force: true });
+  const warnings = record.sourceSha256 ? [] : ['outside git, a change to the source before resuming goes unnoticed'];
+  for (const { id, needs, repeats } of trials) {
+    const result = readResult(join(folder, id, 'result.json'));
+    const isComplete = result && (result.known || (result.status !== 'error' && result.status !== 'skipped'));
+    if (isComplete && needs.every((needed) => finished.has(needed))) {
+      finished.set(id, result);
+    } else if (!repeats) {
+      const { error } = result ?? {};
+      if (error && error.class !== 'interrupted' && error.class !== 'dependency')
+        warnings.push(`${id} was run again after an error: ${error.message}`);
+      rmSync(join(folder, id), { recursive: true, force: true, maxRetries: 3 });
+    }
   }
-  return finished;
+  return { finished, warnings };
+}
+
+/** After a power cut a record may be empty, which only means that its trial has to run again. */
+function readResult(path: string): ExperimentResult | undefined {
+  try {
+    const { formatVersion: _version, id: _id, ...result } = JSON.parse(readText(path));
+    return result;
+  } catch {
+    return undefined;
+  }
 }

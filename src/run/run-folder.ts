@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { onUserPath, toJson, writeAtomically } from '../io/files.js';
 import { refuseFolderWithContent } from '../io/folders.js';
@@ -16,14 +16,24 @@ function defaultFolder(startedAt: string): string {
   return join(DEFAULT_PARENT, startedAt.replace(/[:.]/g, '-'));
 }
 
-/** Takes a new or empty folder for this run alone, and returns its absolute path. */
-export function claimRunFolder(requested: string | undefined, startedAt: string, record = 'run.json'): string {
-  const folder = requested ?? defaultFolder(startedAt);
+/** The newest of the runs that were given no folder. */
+export function latestRunFolder(): string | undefined {
+  const names = existsSync(DEFAULT_PARENT) ? readdirSync(DEFAULT_PARENT).sort() : [];
+  return names.map((name) => join(DEFAULT_PARENT, name)).findLast((folder) => existsSync(join(folder, 'run.json')));
+}
+
+/** Takes a new or empty folder for this run alone, by writing its first record. Returns the absolute path. */
+export function claimRunFolder(
+  requested: string | undefined,
+  record: { startedAt: string },
+  name = 'run.json',
+): string {
+  const folder = requested ?? defaultFolder(record.startedAt);
   refuseFolderWithContent(folder);
   onUserPath(folder, () => {
     mkdirSync(folder, { recursive: true });
     // Exclusive creation decides between two runs that found the folder empty at the same moment.
-    writeFileSync(join(folder, record), toJson({ formatVersion: FORMAT_VERSION }), { flag: 'wx' });
+    writeFileSync(join(folder, name), toJson(record), { flag: 'wx' });
   });
   return resolve(folder);
 }

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import type { Stage, Trial, Wire } from '../catalogue/plan.js';
-import { SHARED_FOLDER } from '../catalogue/stages.js';
 import { fill, unfilled } from '../catalogue/template.js';
 import { type Artifact, listPaths, type Paths } from '../core/artifact.js';
 import type { Products } from '../core/component.js';
+import type { Provenance } from '../core/download.js';
 import { StageError } from '../core/errors.js';
 import { addCosts, type Costs, NO_PROCESS } from '../core/metric.js';
 import { SPANS_VARIABLE, type SpanTotal, totalSpans } from '../core/span.js';
@@ -13,7 +13,9 @@ import type { Environment } from '../core/variables.js';
 import { runInChild } from '../execute/child-stage.js';
 import { createContext, type Workplace } from '../execute/context.js';
 import { inlineExecutor } from '../execute/inline.js';
+import { perform } from '../execute/perform.js';
 import { hashPaths } from '../io/hash.js';
+import type { CacheUse } from '../records/results.js';
 import { readSpans, SPANS_FILE } from '../records/spans.js';
 import { stageEnvironment } from './environment.js';
 
@@ -26,47 +28,90 @@ export interface Site {
   /** Marks every process of the trial, so that a timeout also ends the daemons of earlier stages. */
   marker: string;
   cpuProfile?: boolean;
-  follow(wire: Wire): Paths;
+  /** With absolute paths. */
+  artifact(wire: Wire): Artifact;
+  onProgress(text: string): void;
 }
+
+export type Made = Pick<Products, 'metrics' | 'checks' | 'totals'> & { artifacts: Artifact[] };
 
 /** One stage of one trial. What it cost stays readable after it has failed. */
 export class StageRun {
   readonly stage: Stage;
-  readonly #site: Site;
+  readonly site: Site;
+  readonly folder: string;
   readonly log: string;
   readonly #spansFile: string;
   identity: Record<string, string> | undefined;
+  downloads: Provenance[] | undefined;
+  cache: CacheUse | undefined;
   costs: Costs | undefined;
   peakMethod: string | undefined;
   spans: SpanTotal[] | undefined;
 
   constructor(stage: Stage, site: Site) {
     this.stage = stage;
-    this.#site = site;
-    this.log = join(site.folder, stage.name, 'log.txt');
-    this.#spansFile = join(site.folder, stage.name, SPANS_FILE);
+    this.site = site;
+    this.folder = join(site.folder, stage.name);
+    this.log = join(this.folder, 'log.txt');
+    this.#spansFile = join(this.folder, SPANS_FILE);
+  }
+
+  get env(): Environment {
+    return stageEnvironment(this.site.env, this.stage);
+  }
+
+  async download(): Promise<void> {
+    const { signal, onProgress } = this.site;
+    for (const download of this.stage.contract.downloads ?? []) {
+      const { CachedDownload } = await import('../download/downloads.js');
+      this.downloads ??= [];
+      this.downloads.push(await new CachedDownload(download, { env: this.env, signal, onProgress }).fetch());
+    }
   }
 
   async setUp(log: string): Promise<void> {
     const { component, parameters, origins } = this.stage;
-    const { setup } = component.delegates ? await component.load() : {};
-    if (!setup) return;
-    const { trial, folder, signal, marker } = this.#site;
+    const { trial, folder, signal, marker, onProgress } = this.site;
     const workplace = { inputs: {}, truth: {}, folder, log, origins, seed: trial.seed };
-    const env = stageEnvironment(this.#site.env, this.stage);
-    const context = createContext(workplace, { env, signal, marker, executor: inlineExecutor([]) });
-    const identity = await setup(parseParameters(component.parameters, unfilled(parameters)), context);
+    const context = createContext(workplace, {
+      env: this.env,
+      signal,
+      marker,
+      onProgress,
+      executor: inlineExecutor([]),
+    });
+    const identity = {
+      ...(component.plugin && { pluginSha256: component.plugin.sha256 }),
+      ...(await component.setup?.(parseParameters(component.parameters, unfilled(parameters)), context)),
+    };
     if (Object.keys(identity).length > 0) this.identity = identity;
   }
 
-  async run(): Promise<Products> {
-    const { component, name, origins, sharesFolder } = this.stage;
-    const { trial, signal, marker } = this.#site;
-    const stageFolder = join(this.#site.folder, name);
+  /** Runs the component, checks that everything it declared exists, and hashes it. */
+  async make(): Promise<Made> {
+    const { outputs, truth, ...findings } = await this.#run();
+    const spans = totalSpans(readSpans(this.#spansFile));
+    if (spans.length > 0) this.spans = spans;
+    const { writes = [], mayWrite = [], writesTruth = [] } = this.stage.contract;
+    const artifacts: Artifact[] = [];
+    for (const role of [...writes, ...mayWrite.filter((each) => outputs?.[each])])
+      artifacts.push(await this.#collect(role, outputs, false));
+    for (const role of writesTruth) artifacts.push(await this.#collect(role, truth, true));
+    return { ...findings, artifacts };
+  }
+
+  servedFromCache(seconds: number): void {
+    this.cache = { hit: true };
+    this.costs = { wall_s: seconds, cpu_s: NO_PROCESS, peak_mib: NO_PROCESS };
+  }
+
+  async #run(): Promise<Products> {
+    const { component, origins, sharedFolder, control } = this.stage;
+    const { trial, signal, marker, onProgress, cpuProfile } = this.site;
     // The log stays outside the folder that the program writes to, where it could be overwritten or taken for output.
-    const folder = sharesFolder ? join(this.#site.folder, SHARED_FOLDER) : join(stageFolder, 'out');
-    mkdirSync(stageFolder);
-    mkdirSync(folder, { recursive: true });
+    const folder = sharedFolder ? join(this.site.folder, sharedFolder) : join(this.folder, 'out');
+    for (const needed of [this.folder, folder]) mkdirSync(needed, { recursive: true });
 
     const workplace: Workplace = {
       inputs: this.#side('in.'),
@@ -80,11 +125,12 @@ export class StageRun {
       placeholder === 'out' ? [folder] : listPaths(this.#paths(placeholder)),
     );
     const context = createContext(workplace, {
-      env: { ...stageEnvironment(this.#site.env, this.stage), [SPANS_VARIABLE]: this.#spansFile },
+      env: { ...this.env, [SPANS_VARIABLE]: this.#spansFile },
       signal,
       marker,
+      onProgress,
       executor: inlineExecutor([]),
-      commandFile: join(stageFolder, 'command.txt'),
+      commandFile: join(this.folder, 'command.txt'),
       onEnding: ({ costs, peakMethod }) => {
         this.peakMethod = peakMethod;
         this.costs = this.costs ? addCosts(this.costs, costs) : costs;
@@ -93,41 +139,41 @@ export class StageRun {
     const startMs = performance.now();
     try {
       if (component.delegates)
-        return await (await component.load()).run(parseParameters(component.parameters, parameters), context);
+        return await perform(
+          component,
+          await component.load(),
+          parseParameters(component.parameters, parameters),
+          context,
+          control,
+        );
+      const { threads = 1, memoryBytes } = trial;
       const request = {
         component: component.name,
+        plugin: component.plugin?.path,
+        control,
         parameters,
-        threads: trial.threads ?? 1,
-        memoryBytes: trial.memoryBytes,
-        cpuProfile: this.#site.cpuProfile,
+        threads,
+        memoryBytes,
+        cpuProfile,
         workplace,
       };
-      return await runInChild(request, join(stageFolder, 'request.json'), context.spawn);
+      return await runInChild(request, join(this.folder, 'request.json'), context.spawn);
     } finally {
       this.costs ??= { wall_s: (performance.now() - startMs) / 1000, cpu_s: NO_PROCESS, peak_mib: NO_PROCESS };
     }
   }
 
-  /** Reads its spans, checks that everything the stage declared exists, and hashes it. */
-  async collect(products: Products): Promise<Artifact[]> {
-    const { writes = [], mayWrite = [], writesTruth = [] } = this.stage.contract;
-    const spans = totalSpans(readSpans(this.#spansFile));
-    if (spans.length > 0) this.spans = spans;
-    const artifacts: Artifact[] = [];
-    for (const [roles, made, truth] of [
-      [[...writes, ...mayWrite.filter((role) => products.outputs?.[role])], products.outputs, false] as const,
-      [writesTruth, products.truth, true] as const,
-    ]) {
-      for (const role of roles) {
-        const paths = made?.[role] ?? {};
-        const files = listPaths(paths);
-        if (files.length === 0 || !files.every(existsSync))
-          throw new StageError('output', `it did not make its "${role}"`);
-        const format = extname(files[0]).slice(1).toLowerCase();
-        artifacts.push({ role, truth, format, paths, sha256: await hashPaths(paths, this.#site.signal) });
-      }
-    }
-    return artifacts;
+  async #collect(role: string, made: Products['outputs'], truth: boolean): Promise<Artifact> {
+    const paths = made?.[role] ?? {};
+    const files = listPaths(paths);
+    if (files.length === 0 || !files.every(existsSync)) throw new StageError('output', `it did not make its "${role}"`);
+    return {
+      role,
+      truth,
+      format: extname(files[0]).slice(1).toLowerCase(),
+      paths,
+      sha256: await hashPaths(paths, this.site.signal),
+    };
   }
 
   #side(prefix: string): Record<string, Paths> {
@@ -138,10 +184,10 @@ export class StageRun {
   /** The artifacts of a whole matrix become one list, keyed by cell. */
   #paths(placeholder: string): Paths {
     const wires = this.stage.wires[placeholder];
-    if (wires.length === 1) return this.#site.follow(wires[0]);
+    if (wires.length === 1) return this.site.artifact(wires[0]).paths;
     return Object.fromEntries(
       wires.flatMap((wire) => {
-        const paths = this.#site.follow(wire);
+        const { paths } = this.site.artifact(wire);
         return typeof paths === 'string'
           ? [[wire.trial, paths]]
           : Object.entries(paths).map(([key, path]) => [`${wire.trial}/${key}`, path]);

@@ -1,5 +1,6 @@
 import { SETUP_STAGE, type Trial } from '../catalogue/plan.js';
-import type { Counts, ExperimentResult, Summary } from '../records/results.js';
+import { count } from '../core/words.js';
+import { type Counts, type ExperimentResult, FORMAT_VERSION, type Summary } from '../records/results.js';
 
 type Evidence = Pick<ExperimentResult, 'error' | 'gates' | 'comparison'>;
 
@@ -34,16 +35,30 @@ export function judgeExperiment(
   return { status: 'failed', known: allKnown ? expected : undefined };
 }
 
-export function judgeRun(
-  results: readonly ExperimentResult[],
-  { interrupted, noSkips }: { interrupted: boolean; noSkips: boolean },
-): Pick<Summary, 'status' | 'reason' | 'counts'> {
+/** The result of an experiment that has none. */
+export function notRun(seed: number, message: string): ExperimentResult {
+  const error = { stage: SETUP_STAGE, class: 'interrupted', message } as const;
+  return { status: 'error', error, seed, wallSeconds: 0, metrics: {}, gates: [], stages: [] };
+}
+
+type Circumstances = Pick<Summary, 'interrupted' | 'warnings' | 'startedAt' | 'wallSeconds' | 'baseline'> & {
+  noSkips: boolean;
+};
+
+export function summarise(experiments: Summary['experiments'], { noSkips, ...circumstances }: Circumstances): Summary {
+  const results = Object.values(experiments);
   const counts: Counts = { passed: 0, failed: 0, error: 0, inconclusive: 0, known: 0, skipped: 0 };
   for (const { status, known } of results) counts[known ? 'known' : status]++;
-  if (interrupted) return { status: 'error', reason: 'interrupted', counts };
-  if (counts.error > 0) return { status: 'error', counts };
-  if (counts.failed > 0) return { status: 'failed', counts };
-  if (counts.skipped === results.length) return { status: 'failed', reason: 'nothing ran', counts };
-  if (counts.skipped > 0 && noSkips) return { status: 'failed', reason: 'skips are not allowed', counts };
-  return { status: counts.inconclusive > 0 ? 'inconclusive' : 'passed', counts };
+  const regressions = circumstances.baseline?.regressions.length;
+  const verdict = (): Pick<Summary, 'status' | 'reason'> => {
+    if (circumstances.interrupted) return { status: 'error', reason: 'interrupted' };
+    if (counts.error > 0) return { status: 'error' };
+    if (counts.failed > 0) return { status: 'failed' };
+    // Only a spare shard has no experiment at all, and the merged run is judged again.
+    if (counts.skipped > 0 && counts.skipped === results.length) return { status: 'failed', reason: 'nothing ran' };
+    if (counts.skipped > 0 && noSkips) return { status: 'failed', reason: 'skips are not allowed' };
+    if (regressions) return { status: 'failed', reason: `${count(regressions, 'regression')} against the baseline` };
+    return { status: counts.inconclusive > 0 ? 'inconclusive' : 'passed' };
+  };
+  return { formatVersion: FORMAT_VERSION, ...verdict(), counts, ...circumstances, experiments };
 }

@@ -25,7 +25,7 @@ export function workspace(files = {}) {
   const start = (args, env = {}) => {
     const child = spawn(process.execPath, [join(ROOT, 'dist/cli.js'), ...args], {
       cwd: folder,
-      env: { ...process.env, ...env },
+      env: { ...process.env, TRUTHGATE_CACHE: `${folder}-cache`, ...env },
     });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) child[name].on('data', (chunk) => (output[name] += chunk));
@@ -38,7 +38,7 @@ export function workspace(files = {}) {
     const summary = JSON.parse(read('run/summary.json'));
     return { ...result, summary, results: summary.experiments };
   };
-  return { folder, path, write, read, start, cli, run };
+  return { folder, cache: `${folder}-cache`, path, write, read, start, cli, run };
 }
 
 /** A workspace whose catalogue is this YAML text, or these experiments. */

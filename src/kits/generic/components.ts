@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { defineComponent } from '../../core/component.js';
 import { oneOrMany, plainName, text } from '../../core/schemas.js';
+import { tableContract, tableParameters } from './table/declaration.js';
+import { toDownload, urlParameters } from './url-parameters.js';
 
 const argv = z.array(text, 'write a list of arguments such as [python, find.py]; no shell reads it').min(1);
 const roles = z.record(plainName, oneOrMany(z.string().min(1))).default({});
@@ -42,12 +44,18 @@ export const command = defineComponent({
   summary: 'Run any program',
   kinds: ['dataset', 'database', 'workflow', 'scorer'],
   parameters: commandParameters,
-  contract: ({ outputs, truth }) => ({
+  contract: ({ run, launcher, outputs, truth, version, source }) => ({
     writes: Object.keys(outputs),
     writesTruth: Object.keys(truth),
     metrics: 'open',
+    programs: [launcher[0] ?? run[0]],
+    uncached:
+      version || source
+        ? undefined
+        : 'it declares neither "source" nor "version", so a change to it would go unnoticed',
   }),
   delegates: true,
+  setup: async (parameters, context) => (await import('./command.js')).setup(parameters, context),
   load: () => import('./command.js'),
 });
 
@@ -61,9 +69,36 @@ export const files = defineComponent({
   summary: 'Use local files as they are',
   kinds: ['dataset', 'database', 'workflow'],
   parameters: filesParameters,
-  contract: ({ inputs, truth }) => ({ writes: Object.keys(inputs), writesTruth: Object.keys(truth) }),
+  contract: ({ inputs, truth }) => ({ writes: Object.keys(inputs), writesTruth: Object.keys(truth), uncached: '' }),
   delegates: true,
   load: () => import('./files.js'),
+});
+
+export const url = defineComponent({
+  name: 'url',
+  summary: 'Download files, check them, and keep them in the cache',
+  kinds: ['dataset', 'database', 'workflow'],
+  parameters: urlParameters,
+  contract: (parameters) => ({
+    writes: Object.keys(parameters.inputs),
+    writesTruth: Object.keys(parameters.truth),
+    downloads: [parameters.inputs, parameters.truth]
+      .flatMap((roles) => Object.values(roles).flat())
+      .map((file) => toDownload(file, parameters)),
+    uncached: '',
+  }),
+  delegates: true,
+  load: () => import('./url.js'),
+});
+
+export const table = defineComponent({
+  name: 'table',
+  summary: 'Compare a table of results with a table of truth, row by row',
+  kinds: ['scorer'],
+  parameters: tableParameters,
+  contract: tableContract,
+  sample: { key: 'KEY', values: 'COLUMN' },
+  load: () => import('./table/score.js'),
 });
 
 export type CommandParameters = z.output<typeof commandParameters>;

@@ -1,13 +1,5 @@
-import { lstatSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { stampOf } from '../../io/tree.js';
 import { match } from './locate.js';
-
-/** Changes whenever the file, or anything in the folder, is written. */
-function stampOf(path: string, stat: typeof statSync = statSync): string {
-  const stats = stat(path, { bigint: true, throwIfNoEntry: false });
-  const inside = stats?.isDirectory() ? readdirSync(path).map((name) => stampOf(join(path, name), lstatSync)) : [];
-  return [stats?.ino, stats?.size, stats?.ctimeNs, ...inside].join();
-}
 
 /**
  * Notes what the patterns match before a program runs. The returned function names one for which the program then

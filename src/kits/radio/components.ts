@@ -1,7 +1,7 @@
 import { defineComponent } from '../../core/component.js';
 import { findParameters, skyParameters, truthParameters } from './parameters.js';
 import { EXPORTED_ROLES, OCCASIONAL_ROLES, USUAL_ROLES } from './products.js';
-import { truthMetrics } from './score/metrics.js';
+import { truthControls, truthMetrics } from './score/metrics.js';
 
 export const sky = defineComponent({
   name: 'radio/sky',
@@ -28,7 +28,7 @@ export const find = defineComponent({
     mayWrite: OCCASIONAL_ROLES,
     metrics: {
       islands: { summary: 'connected regions of emission', unit: '', better: 'neither' },
-      unfitted_islands: { summary: 'islands that have no source', unit: '', better: 'lower' },
+      unfitted_islands: { summary: 'islands that have no source', unit: '', better: 'lower', tolerance: 3 },
       sources: { summary: 'rows of sources.fits', unit: '', better: 'neither' },
       gaussians: { summary: 'rows of gaussians.fits', unit: '', better: 'neither' },
       median_rms_jy: { summary: 'the typical noise', unit: 'Jy/beam', better: 'neither' },
@@ -47,6 +47,7 @@ export const truth = defineComponent({
     readsTruth: ['sources'],
     mayRead: { image: 'supplies the beam, and leaves out true sources that it does not show' },
     metrics: truthMetrics(parameters),
+    controls: truthControls(parameters),
   }),
   load: () => import('./score/truth.js'),
 });

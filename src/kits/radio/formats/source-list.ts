@@ -1,6 +1,6 @@
 import { InputError } from '../../../core/errors.js';
 import { readText } from '../../../io/files.js';
-import { parseNumber, parseTextTable, type TextRow } from '../../../io/text-table.js';
+import { parseNumber, parseTextTable, requireWidth, type TextRow } from '../../../io/text-table.js';
 import { headerBeam } from './fits-beam.js';
 import { FITS_SIGNATURE, startsWith } from './fits-file.js';
 import { type Column, readFitsTable, type Table } from './fits-table.js';
@@ -74,12 +74,7 @@ function readTextTable(path: string): Table {
   const stray = rows.find((row) => position(row).every((cell) => cell === ''));
   if (stray)
     throw new InputError(`${path}:${stray.line}: this row has no position; remove it, or write NaN if it is a source`);
-  const width = header.findLastIndex(Boolean) + 1;
-  const ragged = rows.find(({ cells }) => cells.length < width || cells.slice(header.length).some(Boolean));
-  if (ragged)
-    throw new InputError(
-      `${path}:${ragged.line}: this row has ${ragged.cells.length} values, but the header names ${width}`,
-    );
+  for (const row of rows) requireWidth(row, header, path);
   return {
     columns,
     rowCount: rows.length,

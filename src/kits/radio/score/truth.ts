@@ -1,10 +1,10 @@
 import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { quantile } from 'simple-statistics';
 import { singlePath } from '../../../core/artifact.js';
 import type { Context, Products } from '../../../core/component.js';
 import { InputError } from '../../../core/errors.js';
 import { type Measurement, type Metrics, measured } from '../../../core/metric.js';
-
 import { withScratch } from '../../../numerics/memory.js';
 import { readAxes } from '../formats/fits-axes.js';
 import { headerBeam } from '../formats/fits-beam.js';
@@ -17,9 +17,18 @@ import { withUnpacking } from '../formats/unpack.js';
 import { inPixels, Wcs } from '../model/wcs.js';
 import type { TruthParameters } from '../parameters.js';
 import { matchSources, type Pair } from './match.js';
-import { completenessRanges } from './metrics.js';
+import { type Control, completenessRanges } from './metrics.js';
+import { writeSpoiled } from './spoil.js';
 
-export async function run(parameters: TruthParameters, context: Context): Promise<Products> {
+interface Evidence {
+  found: SourceList;
+  truth: SourceList;
+  image?: Observation;
+  beamDeg?: number;
+  radiusDeg: number;
+}
+
+async function gather(parameters: TruthParameters, context: Context): Promise<Evidence> {
   const found = readSourceList(singlePath(context.inputs, 'sources'));
   const truth = readSourceList(singlePath(context.truth, 'sources'));
   const unplaced = truth.raDeg.findIndex((ra, row) => !Number.isFinite(ra + truth.decDeg[row]));
@@ -37,15 +46,25 @@ export async function run(parameters: TruthParameters, context: Context): Promis
   const radiusDeg = parameters.radius_arcsec ? parameters.radius_arcsec / 3600 : beamDeg;
   if (!radiusDeg)
     throw new InputError(`${truth.path} states no beam to match within; give radius_arcsec, or the image`);
+  return { found, truth, image, beamDeg, radiusDeg };
+}
 
+export async function spoil(control: Control, parameters: TruthParameters, context: Context): Promise<string> {
+  const { found, radiusDeg } = await gather(parameters, context);
+  const path = join(context.folder, 'spoiled.csv');
+  writeSpoiled(path, found, control, radiusDeg);
+  return path;
+}
+
+export async function run(parameters: TruthParameters, context: Context): Promise<Products> {
+  const { found, truth, image, beamDeg, radiusDeg } = await gather(parameters, context);
   const pairs = matchSources(truth, found, radiusDeg);
   const counted = Array.from(truth.raDeg.keys()).filter((row) => image?.shows[row] ?? true);
   const brightPairs = pairs.filter(
     ({ left }) => (image?.shows[left] ?? true) && !((truth.snr?.[left] ?? Infinity) < parameters.accuracy_snr),
   );
-  return {
-    metrics: { ...recovery(truth, counted, found, pairs, parameters), ...accuracy(truth, found, brightPairs, beamDeg) },
-  };
+  const { metrics, totals } = recovery(truth, counted, found, pairs, parameters);
+  return { metrics: { ...metrics, ...accuracy(truth, found, brightPairs, beamDeg) }, totals };
 }
 
 interface Observation {
@@ -81,18 +100,20 @@ function recovery(
   found: SourceList,
   pairs: Pair[],
   parameters: TruthParameters,
-): Metrics {
+): Pick<Products, 'metrics' | 'totals'> {
   const matched = new Set(pairs.map(({ left }) => left));
   const recovered = (rows: number[]): number => rows.filter((row) => matched.has(row)).length;
+  const totals: Record<string, number> = { completeness: counted.length, reliability: found.count };
   const { snr } = truth;
   const unrated = snr && counted.some((row) => Number.isNaN(snr[row]));
   const bySnr = completenessRanges(parameters).map(({ name, least, below }) => {
     if (!snr) return [name, { unavailable: 'the truth has no SNR column, nor Peak_flux and Isl_rms' }];
     if (unrated) return [name, { unavailable: 'some true sources have no SNR' }];
     const rows = counted.filter((row) => snr[row] >= least && snr[row] < below);
+    totals[name] = rows.length;
     return [name, measured(recovered(rows) / rows.length, 'no true source has such an SNR')];
   });
-  return {
+  const metrics = {
     true_sources: counted.length,
     found_sources: found.count,
     matched_sources: recovered(counted),
@@ -101,6 +122,7 @@ function recovery(
     ...Object.fromEntries(bySnr),
     reliability: measured(pairs.length / found.count, 'nothing was found'),
   };
+  return { metrics, totals };
 }
 
 function accuracy(truth: SourceList, found: SourceList, pairs: Pair[], beamDeg: number | undefined): Metrics {

@@ -1,0 +1,78 @@
+// Runs a dataset or a reference through the stage cache.
+import { existsSync } from 'node:fs';
+import { fromFailure, type StageError, toFailure } from '../core/errors.js';
+import { logTail } from '../io/log.js';
+import { stampOf } from '../io/tree.js';
+import { gatherFacts, hashIfFile, namedFiles } from './cache-key.js';
+import type { Made, StageRun } from './stage.js';
+import type { Outcome, StageCache } from './stage-cache.js';
+
+export interface Caching {
+  cache: StageCache;
+  /** False to keep nothing new. */
+  stores: boolean;
+}
+
+/** From 124 up, shells and launchers report a timeout, a program that could not start, or a signal. */
+const FIRST_LAUNCHER_CODE = 124;
+/** How programs say that the machine, and not their input, was at fault. */
+const MISHAP =
+  /No space left|quota exceeded|MemoryError|allocate memory|out of memory|ModuleNotFoundError|ImportError|not found$|KeyboardInterrupt|Killed/im;
+
+/** Whether a program turned its input down, and so would again. */
+export function isRefusal(error: unknown, log: string): boolean {
+  const { errorClass, exitCode = 1 } = error as StageError;
+  const said = existsSync(log) ? logTail(log) : '';
+  return (errorClass === 'input' || (errorClass === 'exit' && exitCode < FIRST_LAUNCHER_CODE)) && !MISHAP.test(said);
+}
+
+/** `inputsHold` tells whether the earlier stages' outputs are still what their hashes say. */
+export async function runCached(run: StageRun, { cache, stores }: Caching, inputsHold: () => boolean): Promise<Made> {
+  const { stage, site, folder, log } = run;
+  const { trial, signal } = site;
+  const obstacle = stage.uncached ?? (inputsHold() ? undefined : 'an earlier step wrote to its input');
+  if (obstacle !== undefined) {
+    if (obstacle) run.cache = { hit: false, reason: obstacle };
+    return run.make();
+  }
+  const inputs = Object.fromEntries(Object.entries(stage.wires).map(([name, [wire]]) => [name, site.artifact(wire)]));
+  const identity = [run.identity, run.downloads?.map(({ sha256 }) => sha256)];
+  const place = {
+    folder,
+    name: `${trial.id}/${stage.name}`,
+    facts: gatherFacts({ trial, stage, env: run.env, identity, inputs }),
+    signal,
+  };
+
+  const startMs = performance.now();
+  const restored = await cache.restore(place);
+  if (typeof restored !== 'string') {
+    run.servedFromCache((performance.now() - startMs) / 1000);
+    if ('artifacts' in restored) return restored;
+    throw fromFailure({
+      ...restored.refusal,
+      message: `${restored.refusal.message} (from the cache; --no-cache asks again)`,
+    });
+  }
+  run.cache = { hit: false, reason: restored };
+  if (!stores) return run.make();
+
+  const stamps = new Map(namedFiles(stage).map((path) => [path, stampOf(path)]));
+  const keep = async (outcome: Outcome): Promise<void> => {
+    const named: Record<string, string> = {};
+    // One that changed while the stage ran is its own log or output.
+    for (const [path, stamp] of stamps)
+      if (stampOf(path) === stamp) named[path] = (await hashIfFile(path, signal)) ?? '';
+    const refused = inputsHold()
+      ? await cache.store(place, outcome, { component: stage.component.name, named }, stage.kind !== 'reference')
+      : 'it wrote to its input';
+    if (refused) run.cache = { hit: false, reason: `it cannot be cached: ${refused}` };
+  };
+  const made = await run.make().catch(async (error) => {
+    if (stage.kind === 'reference' && !signal.aborted && isRefusal(error, log))
+      await keep({ refusal: { ...toFailure(error), stack: undefined } });
+    throw error;
+  });
+  await keep(made);
+  return made;
+}
