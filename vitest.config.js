@@ -6,6 +6,8 @@ const project = (name, include) => ({
 
 export default defineConfig({
   test: {
+    // The tests mostly wait for the command line, so no core need be kept free.
+    maxWorkers: '100%',
     projects: [
       project('core', ['test/*.test.ts', 'test/{harness,numerics,radio}/*.test.ts']),
       project('peers', ['test/peers/*.test.ts']),

@@ -90,6 +90,7 @@ export function mergeIntoYaml(text: string, path: KeyPath, value: unknown): stri
   }
   const nested = rest.reduceRight((inner, key) => (typeof key === 'number' ? [inner] : { [key]: inner }), value);
   if (rest.length > 0 && isCollection(node)) return append(text, node, nested as object, inFlow);
+  if (rest.length === 0 && isScalar(node) && node.value === value) return text;
   const isEmpty = isScalar(node) && node.value === null;
   if (rest.length > 0 && !isEmpty) return undefined;
   const [start, end] = [node.range[0], endOf(text, node)];

@@ -5,6 +5,7 @@ import { durationSeconds, oneOrMany, plainName, text } from '../core/schemas.js'
 import { byteSize } from '../core/size.js';
 
 const MOST_SEEDS = 1000;
+const TOLERANCE_FORM = 'write an amount such as 0.02, or a share such as 5%';
 
 const because = z.string().trim().min(1, 'give the reason');
 
@@ -89,8 +90,8 @@ export const settings = {
     better: z.enum(DIRECTIONS).optional(),
     tolerance: z
       .union(
-        [z.number().min(0), z.templateLiteral([z.number().min(0), '%'])],
-        'write an amount such as 0.02, or a share such as 5%',
+        [z.number().min(0), z.templateLiteral([z.string().regex(/^\d+(\.\d+)? ?$/), '%'], TOLERANCE_FORM)],
+        TOLERANCE_FORM,
       )
       .optional(),
     out_of: z.union([z.int().min(1), z.string()]).optional(),

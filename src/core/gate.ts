@@ -89,5 +89,5 @@ export function describeCheck(outcome: Check): string {
   let reading = 'was not reported';
   if (typeof value === 'number') reading = `= ${formatValue(value, floor)}`;
   else if (value) reading = `is unavailable (${value.unavailable})`;
-  return `${metric} ${reading}, ${describeFloor(outcome)}${describeSeeds(outcome)} (${because}) ${declaredAt}`;
+  return `${metric} ${reading}, ${describeFloor(outcome)}${describeSeeds(outcome)} (${because.replace(/\s+/g, ' ')}) ${declaredAt}`;
 }

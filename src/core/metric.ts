@@ -8,7 +8,7 @@ export type Metrics = Record<string, Measurement>;
 export const DIRECTIONS = ['higher', 'lower', 'zero', 'neither'] as const;
 
 /** In the metric's unit, or as a share of the earlier value. */
-export type Tolerance = number | `${number}%`;
+export type Tolerance = number | `${string}%`;
 
 /** The tolerance in the metric's unit. A metric that declares none may move by 1%. */
 export function toleranceAt(value: number, tolerance: Tolerance = '1%'): number {

@@ -1,18 +1,26 @@
 // Differences of code, reference and configuration, which explain a change and are no failure.
 import type { Difference, StageRecord } from '../records/results.js';
-import type { RunRecord, TrialRecord } from '../records/run-record.js';
+import { type RunRecord, relocate, type TrialRecord } from '../records/run-record.js';
 import type { Side } from './baseline.js';
 
 const SETTINGS = ['threads', 'memoryBytes', 'env'];
 const LONGEST_SHOWN = 60;
 
-function show(value: unknown): string {
+function spell(value: unknown): string {
   const text =
-    value === undefined || value === null ? 'none' : typeof value === 'string' ? value : JSON.stringify(value);
-  if (/^[\da-f]{40,}$/.test(text)) return text.slice(0, 10);
-  return text.length > LONGEST_SHOWN
-    ? `${text.slice(0, LONGEST_SHOWN).replace(/\s+/g, ' ')}…`
-    : text.replace(/\s+/g, ' ');
+    typeof value === 'string' ? value : value === undefined || value === null ? 'none' : JSON.stringify(value);
+  return /^[\da-f]{40,}$/.test(text) ? text.slice(0, 10) : text.replace(/\s+/g, ' ');
+}
+
+/** Long texts are cut to the place where they part. */
+function excerpts(before: string, after: string): string[] {
+  let shared = 0;
+  while (shared < before.length && before[shared] === after[shared]) shared++;
+  const start = Math.max(before.length, after.length) > LONGEST_SHOWN ? Math.max(0, shared - LONGEST_SHOWN / 2) : 0;
+  return [before, after].map(
+    (text) =>
+      `${start > 0 ? '…' : ''}${text.slice(start, start + LONGEST_SHOWN)}${text.length > start + LONGEST_SHOWN ? '…' : ''}`,
+  );
 }
 
 type Facts = Record<string, unknown>;
@@ -21,7 +29,7 @@ function differences(before: Facts, after: Facts): string[] {
   return Object.keys({ ...before, ...after })
     .filter((name) => JSON.stringify(before[name]) !== JSON.stringify(after[name]))
     .map((name) => {
-      const [was, is] = [before[name], after[name]].map(show);
+      const [was, is] = excerpts(spell(before[name]), spell(after[name]));
       return was === is ? `${name} differs` : `${name} was ${was}, and is ${is}`;
     });
 }
@@ -67,9 +75,8 @@ function stageFacts({ name, kind, identity = {}, artifacts }: StageRecord): [str
 
 /** The same catalogue in another checkout is the same configuration. */
 function configuration(trial: TrialRecord | undefined, checkout: string): Facts {
-  const { stages = [], ...settings }: Partial<TrialRecord> = JSON.parse(
-    JSON.stringify(trial ?? {}).replaceAll(JSON.stringify(checkout).slice(1, -1), '{checkout}'),
-  );
+  if (!trial) return {};
+  const { stages, ...settings } = relocate(trial, checkout, '{checkout}');
   return Object.fromEntries([
     ...SETTINGS.map((name) => [`configuration: ${name}`, settings[name]]),
     ...stages.flatMap(({ name, component, parameters, env }) =>

@@ -94,9 +94,6 @@ export function propose(target: Target, targets: readonly Target[], samples: Sam
       because: `on seed ${seed} it ${typeof value === 'object' ? `is unavailable (${value.unavailable})` : `was not reported${suggest(metric, Object.keys(metrics))}`}`,
     };
   }
-  const readings = measured
-    .toSorted((a, b) => (sense === 'min' ? b.value - a.value : a.value - b.value))
-    .slice(0, keptCount);
   const isTwoSided = targets.some((other) => other.metric === metric && other.sense !== sense);
   const aimed = controls.filter(({ control }) =>
     SENSES.some(
@@ -110,7 +107,8 @@ export function propose(target: Target, targets: readonly Target[], samples: Sam
   );
   const { obstacle, falseAlarms, ...ruling } = proposeFloor({
     sense,
-    readings,
+    readings: measured,
+    excused: measured.length - keptCount,
     controls: onThisSide.flatMap(({ control: { name }, results }) =>
       numbers(results, metric).map((value) => ({ name, value })),
     ),
@@ -137,8 +135,10 @@ function describeEvidence(
   spread: number,
   aimed: Samples['controls'],
 ): string {
-  const range = (values: number[]): string =>
-    [...new Set([formatValue(min(values), max(values)), formatValue(max(values), min(values))])].join(' to ');
+  const range = (values: number[]): string => {
+    const [least, most] = [min(values), max(values)];
+    return least === most ? formatValue(least) : `${formatValue(least, most)} to ${formatValue(most, least)}`;
+  };
   const values = numbers(seeds, metric);
   const controls = aimed.map(({ control, results }) => {
     const spoiled = numbers(results, metric);

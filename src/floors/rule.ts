@@ -23,6 +23,8 @@ export interface Evidence {
   sense: Sense;
   /** At least two. */
   readings: readonly Reading[];
+  /** How many of the worst readings the gate may let fail. They count for the median and the spread alone. */
+  excused?: number;
   /** Only those that are aimed at this side. */
   controls: readonly { name: string; value: number }[];
   trait: Trait;
@@ -43,7 +45,7 @@ interface Tally {
   perfect: number;
 }
 
-function tallyOf({ sense, readings }: Evidence): Tally | undefined {
+function tallyOf(readings: readonly Reading[], sense: Sense): Tally | undefined {
   if (!readings.every(({ value, outOf }) => outOf && value >= 0 && value <= 1)) return undefined;
   const totals = readings.map(({ outOf = 0 }) => outOf);
   const misses = readings.map(({ value }, seed) => Math.round(totals[seed] * (sense === 'min' ? 1 - value : value)));
@@ -75,7 +77,9 @@ function roundDown(highest: number, lowest: number, margin: number): number {
 function falseAlarmsAt(floor: number, values: number[], tally: Tally | undefined): FalseAlarms {
   const deviation = sampleStandardDeviation(values);
   const varies = new Set(values).size > 1;
-  if (!varies && !tally) return { rate: 1 / (values.length + 1), isBound: true };
+  // A whole number may yet change on a rare seed. Any other that never varies does not depend on the seed.
+  if (!varies && !tally)
+    return Number.isInteger(values[0]) ? { rate: 1 / (values.length + 1), isBound: true } : { rate: 0, isBound: false };
   const ofNormal = varies
     ? studentTail((mean(values) - floor) / (deviation * Math.sqrt(1 + 1 / values.length)), values.length - 1)
     : 0;
@@ -92,15 +96,18 @@ function falseAlarmsAt(floor: number, values: number[], tally: Tally | undefined
  * upper bound is the same rule on the negated values.
  */
 export function proposeFloor(evidence: Evidence): Ruling {
-  const { sense, readings, controls, trait } = evidence;
+  const { sense, readings, excused = 0, controls, trait } = evidence;
+  // Adding 0 turns -0 into 0.
   const signed = (value: number): number => (sense === 'min' ? value : -value) + 0;
-  const values = readings.map(({ value }) => signed(value));
-  const [middle, worst, spread] = [median(values), min(values), MAD_TO_SIGMA * medianAbsoluteDeviation(values)];
+  const all = readings.map(({ value }) => signed(value));
+  const kept = readings.toSorted((a, b) => signed(a.value) - signed(b.value)).slice(excused);
+  const values = kept.map(({ value }) => signed(value));
+  const [middle, worst, spread] = [median(all), values[0], MAD_TO_SIGMA * medianAbsoluteDeviation(all)];
   const [control] = controls.toSorted((a, b) => signed(b.value) - signed(a.value));
   const facts = { median: signed(middle), worst: signed(worst), spread, control };
   const none = (obstacle: string): Ruling => ({ ...facts, obstacle });
 
-  const tally = tallyOf(evidence);
+  const tally = tallyOf(kept, sense);
   const step = leastMargin(values, tally, evidence);
   if (step === 0)
     return none('it is 0 on every seed, which gives no scale; under "metrics", give its "out_of" or a "tolerance"');

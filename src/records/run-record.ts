@@ -68,3 +68,9 @@ export function firstDifference(
   const [first, second] = [a, b].map((record) => ({ ...identity(record), ...more(record) }));
   return Object.keys(first).find((part) => JSON.stringify(first[part]) !== JSON.stringify(second[part]));
 }
+
+/** The record with every path under the checkout `from` moved to `to`. */
+export function relocate(trial: TrialRecord, from: string, to: string): TrialRecord {
+  const [before, after] = [from, to].map((path) => JSON.stringify(path).slice(1, -1));
+  return JSON.parse(JSON.stringify(trial).replaceAll(before, () => after));
+}

@@ -8,7 +8,7 @@ import { stageFolder } from '../io/folders.js';
 import { copyTree } from '../io/tree.js';
 import { readRun, type StoredRun } from '../records/read.js';
 import type { BaselineReport } from '../records/results.js';
-import { firstDifference, type Shard } from '../records/run-record.js';
+import { firstDifference, relocate, type Shard } from '../records/run-record.js';
 import { describePrograms } from './provenance.js';
 import type { Run } from './run.js';
 import { writeSummaries } from './run-folder.js';
@@ -111,8 +111,13 @@ export async function mergeShards(folders: readonly string[], out: string): Prom
       startedAt,
       shard: undefined,
       runningAs: undefined,
-      shards: runs.map((run) => ({ index: run.shard.index, host: run.record.host, checkout: run.record.checkout })),
-      experiments: Object.fromEntries([...owners].map(([id, run]) => [id, run.record.experiments[id]])),
+      shards: runs.map((run) => ({ index: run.shard.index, host: run.record.host })),
+      experiments: Object.fromEntries(
+        [...owners].map(([id, run]) => [
+          id,
+          relocate(run.record.experiments[id], run.record.checkout, record.checkout),
+        ]),
+      ),
       programs: describePrograms(experiments),
     };
     writeAtomically(join(staging, 'run.json'), toJson(merged));
