@@ -6,7 +6,7 @@ import { isRecord, type Located } from './located.js';
 import type { Scope } from './placeholders.js';
 import { SETUP_STAGE, type Trial } from './plan.js';
 import { settings } from './settings.js';
-import { declaredMetrics, type Pipeline } from './stages.js';
+import { declaredMetrics, declares, type Pipeline } from './stages.js';
 
 export function fileAndLine(where: Located): string {
   const { file, line } = where.place();
@@ -24,7 +24,7 @@ export function planGates(
   const { stages } = pipeline;
   const costOwners = stages.flatMap(({ name, kind }) => (kind === 'workflow' ? [name, kind] : [name]));
   const benched = layers[0].at('bench').value !== undefined;
-  const known = [
+  const known = (): string[] => [
     ...(benched ? BENCH_METRICS.map((name) => `bench.${name}`) : []),
     ...stages.map(({ name }) => `${name}.allocated_mib`),
     ...stages.flatMap(declaredMetrics),
@@ -36,8 +36,8 @@ export function planGates(
     stages.some(({ contract, metricPrefix }) => contract.metrics === 'open' && metric.startsWith(metricPrefix));
 
   const requireKnown = (metric: string, where: Located): void => {
-    if (!known.includes(metric) && !mayAppear(metric))
-      problems.add(where, `no stage makes the metric "${metric}"${suggest(metric, known)}`);
+    if (!mayAppear(metric) && !stages.some((stage) => declares(stage, metric)) && !known().includes(metric))
+      problems.add(where, `no stage makes the metric "${metric}"${suggest(metric, known())}`);
   };
 
   const traits = new Map<string, Trait>();

@@ -17,7 +17,7 @@ export interface SourceFile {
 export interface Layout {
   folder: string;
   /** For each map and list, the offset in the text of each key or item. */
-  offsets: WeakMap<object, Map<string, number>>;
+  offsets: Map<object, Map<string, number>>;
   placeAt(offset: number): Place;
 }
 
@@ -46,19 +46,28 @@ export class Located {
 
   /** A key that is absent or left empty has the value `undefined`. One that is absent has its parent's place. */
   at(...keys: KeyPath): Located {
-    if (keys.length === 0) return this;
-    const key = String(keys[0]);
-    const offset = this.#layout.offsets.get(this.value as object)?.get(key);
-    const value = offset === undefined ? undefined : (this.value as Record<string, unknown>)[key];
-    return new Located(value ?? undefined, this.#layout, key, offset ?? this.#offset).at(...keys.slice(1));
+    let found: Located = this;
+    for (const key of keys) found = found.#child(String(key), found.#offsets()?.get(String(key)));
+    return found;
   }
 
   /** The items of a list, or the values of a map. */
   children(): Located[] {
-    return Array.from(this.#layout.offsets.get(this.value as object)?.keys() ?? [], (key) => this.at(key));
+    const children: Located[] = [];
+    for (const [key, offset] of this.#offsets() ?? []) children.push(this.#child(key, offset));
+    return children;
   }
 
   place(): Place {
     return this.#layout.placeAt(this.#offset);
+  }
+
+  #offsets(): Map<string, number> | undefined {
+    return this.#layout.offsets.get(this.value as object);
+  }
+
+  #child(key: string, offset: number | undefined): Located {
+    const value = offset === undefined ? undefined : (this.value as Record<string, unknown>)[key];
+    return new Located(value ?? undefined, this.#layout, key, offset ?? this.#offset);
   }
 }

@@ -56,7 +56,7 @@ export const settings = {
         'an id names a folder, and this name is taken by the run folder or by Windows',
       ),
   ),
-  description: z.string(),
+  description: z.string().optional(),
   names: oneOrMany(text),
   seed: z.int().min(0),
   threads: z.int().min(1),

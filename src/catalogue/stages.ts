@@ -86,22 +86,19 @@ export function planStages(
 /** Reports a stage whose name, or one of whose metrics, is taken. `workflow` is kept for the workflow as a whole. */
 function nameKeeper(problems: Problems): (stage: Stage, step: Step, isWholeWorkflow: boolean) => void {
   const names = new Set([SHARED_FOLDER, REFERENCE_FOLDER, SETUP_STAGE, BENCH_STAGE]);
-  const metricOwners = new Map<string, string>();
+  const earlier: Stage[] = [];
   return (stage, { keys, where }, isWholeWorkflow) => {
     const folded = stage.name.toLowerCase();
     if (names.has(folded) || (folded === 'workflow' && !isWholeWorkflow)) {
       problems.add(keys.get('as') ?? where, `the step name "${stage.name}" is taken; choose another with "as"`);
     }
     names.add(folded);
-    const metrics = declaredMetrics(stage);
-    const clash = metrics.find((metric) => metricOwners.has(metric));
-    if (clash) {
-      problems.add(
-        where,
-        `the metric "${clash}" is already made by ${metricOwners.get(clash)}; name this step with "as"`,
-      );
+    for (const other of earlier) {
+      const clash = declaredMetrics(other).find((metric) => declares(stage, metric));
+      if (clash)
+        problems.add(where, `the metric "${clash}" is already made by ${other.name}; name this step with "as"`);
     }
-    for (const metric of metrics) metricOwners.set(metric, stage.name);
+    earlier.push(stage);
   };
 }
 
@@ -113,6 +110,12 @@ function requirementsOf({ layers }: Step, { env }: Stage, scope: Scope): Require
 
 export function declaredMetrics({ contract: { metrics = {} }, metricPrefix }: Stage): string[] {
   return metrics === 'open' ? [] : Object.keys(metrics).map((name) => metricPrefix + name);
+}
+
+export function declares({ contract: { metrics = {} }, metricPrefix }: Stage, metric: string): boolean {
+  return (
+    metrics !== 'open' && metric.startsWith(metricPrefix) && Object.hasOwn(metrics, metric.slice(metricPrefix.length))
+  );
 }
 
 function toStage(

@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Contract } from '../core/component.js';
 import { toFailure } from '../core/errors.js';
 import type { Registered, Registry } from '../core/registry.js';
 import { suggest } from '../core/suggest.js';
-import { validate } from '../core/validate.js';
+import { type Flaw, validate } from '../core/validate.js';
 import { isRecord, type Located } from './located.js';
 import type { Scope } from './placeholders.js';
 import type { StageKind } from './plan.js';
@@ -104,8 +105,8 @@ export function knownParameters(use: Use, scope: Scope): Located[] {
 }
 
 export function toStep(use: Use, kind: StageKind, scope: Scope): Step {
-  const { component, where } = use;
-  const step: Step = { ...use, kind, parameters: {}, origins: {}, deferred: new Map() };
+  const { component, where, keys, layers } = use;
+  const step: Step = { component, where, keys, layers, kind, parameters: {}, origins: {}, deferred: new Map() };
   if (!component.kinds.includes(kind === 'reference' ? 'workflow' : kind)) {
     scope.problems.add(where, `${component.name} is a ${component.kinds.join(' or ')}, and cannot be the ${kind}`);
     return step;
@@ -119,16 +120,31 @@ export function toStep(use: Use, kind: StageKind, scope: Scope): Step {
     if (scope.problems.reports > before) unexpanded.add(entry.key);
   }
   step.parameters = settleSpellings(step.parameters, component.parameters);
-  const { value, flaws = [] } = validate(component.parameters, unfilled(step.parameters));
+  const { contract, flaws = [] } = contractOf(component, unfilled(step.parameters));
   for (const { path, message } of flaws) {
     const [key, ...rest] = path;
     if (!unexpanded.has(String(key)))
       scope.problems.add(use.keys.get(String(key))?.at(...rest) ?? where, `${component.name}: ${message}`);
   }
-  try {
-    if (value) step.contract = component.contract(value);
-  } catch (error) {
-    scope.problems.add(where, `${component.name}: its contract failed: ${toFailure(error).message}`);
-  }
+  step.contract = contract;
   return step;
+}
+
+type Checked = { contract?: Contract; flaws?: Flaw[] };
+
+/** The cells of a matrix, and the seeds of a cell, mostly repeat the parameters of the one before. */
+const lastChecked = new WeakMap<Registered, { parameters: unknown; checked: Checked }>();
+
+function contractOf(component: Registered, parameters: unknown): Checked {
+  const last = lastChecked.get(component);
+  if (last && isDeepStrictEqual(last.parameters, parameters)) return last.checked;
+  const { value, flaws } = validate(component.parameters, parameters);
+  let checked: Checked;
+  try {
+    checked = { contract: value && component.contract(value), flaws };
+  } catch (error) {
+    checked = { flaws: [{ path: [], message: `its contract failed: ${toFailure(error).message}` }] };
+  }
+  lastChecked.set(component, { parameters, checked });
+  return checked;
 }

@@ -17,6 +17,8 @@ export const benchSchema = z.strictObject({
   because: z.string().optional(),
 });
 
+const sizeSchema = z.number().positive();
+
 export function planBench(experiment: Located, hasWorkflow: boolean, scope: Scope): BenchPlan | undefined {
   const [where, reference] = [experiment.at('bench'), experiment.at('reference')];
   const bench = scope.parse(where, benchSchema);
@@ -35,7 +37,7 @@ export function planBench(experiment: Located, hasWorkflow: boolean, scope: Scop
 }
 
 export function cellSize(experiment: Located, scope: Scope): number | undefined {
-  return scope.parse(experiment.at('profile', 'size'), z.number().positive());
+  return scope.parse(experiment.at('profile', 'size'), sizeSchema);
 }
 
 /** The trial that fits a matrix's costs against size and threads, once all its cells have run. */

@@ -135,7 +135,7 @@ function planOnce(
   const trial: Trial = {
     id,
     experiment,
-    description: problems.parse(where.at('description'), settings.description.optional()),
+    description: problems.parse(where.at('description'), settings.description),
     declaredAt: fileAndLine(where),
     labels: scope.parse(where.at('labels'), settings.names) ?? [],
     matrix: Object.fromEntries([...cell].map(([key, { value }]) => [key, value])),

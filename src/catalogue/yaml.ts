@@ -8,7 +8,9 @@ import {
   parseDocument,
   type YAMLError,
   type YAMLMap,
+  type YAMLSeq,
 } from 'yaml';
+import { type Batch, type Batches, splitIntoBatches } from './batches.js';
 import { isRecord, type Layout, Located, type Place, type SourceFile } from './located.js';
 import { Spelled } from './spelling.js';
 
@@ -21,16 +23,16 @@ const MOST_DEPTH = 100;
 /** Gives nothing when the text is not YAML. Lesser faults are reported, and do not stop the rest being checked. */
 export function parseSource({ path, name, text }: SourceFile, report: Report): Located | undefined {
   const lines = new LineCounter();
-  const { contents, errors } = parseDocument(text, { lineCounter: lines, uniqueKeys: false, prettyErrors: false });
+  for (let end = -1; lines.lineStarts.length === 0 || end >= 0; end = text.indexOf('\n', end + 1))
+    lines.addNewLine(end + 1);
   const placeAt = (offset: number): Place => {
     const { line, col } = lines.linePos(offset);
     return { file: name, line, column: col };
   };
-  for (const error of errors) report(placeAt(error.pos[0]), explain(error, text));
-  if (errors.length > 0) return undefined;
-  const layout = { folder: dirname(path), offsets: new WeakMap(), placeAt };
-  const converter = new Converter(layout, report);
-  const value = converter.convert(contents, 0);
+  const layout = { folder: dirname(path), offsets: new Map(), placeAt };
+  const batches = splitIntoBatches(text);
+  const converter = new Converter(layout, report, batches);
+  const value = converter.convert(converter.parse({ offset: 0, text: batches.rest }), 0);
   return converter.usable ? new Located(value ?? {}, layout) : undefined;
 }
 
@@ -46,11 +48,23 @@ class Converter {
   readonly #layout: Layout;
   readonly #report: Report;
   readonly #anchors = new Map<string, { value: unknown; size: number }>();
+  readonly #batches: Batches;
   #size = 0;
+  /** Where in the file the text starts that is being converted. */
+  #base = 0;
 
-  constructor(layout: Layout, report: Report) {
+  constructor(layout: Layout, report: Report, batches: Batches) {
     this.#layout = layout;
     this.#report = report;
+    this.#batches = batches;
+  }
+
+  parse({ offset, text }: Batch): ParsedNode | null {
+    const { contents, errors } = parseDocument(text, { uniqueKeys: false, prettyErrors: false });
+    for (const error of errors) this.#report(this.#layout.placeAt(offset + error.pos[0]), explain(error, text));
+    this.usable &&= errors.length === 0;
+    this.#base = offset;
+    return contents;
   }
 
   convert(node: ParsedNode | null, depth: number): unknown {
@@ -71,15 +85,27 @@ class Converter {
     const sizeBefore = this.#size;
     let value: unknown;
     if (isScalar(node)) value = Spelled.keep(node.value, node.source);
-    else if (isSeq(node)) value = this.#convertList(node.items as ParsedNode[], depth);
+    else if (isSeq(node)) value = this.#convertList(node, depth);
     else value = this.#convertMap(node, depth);
     if (node.anchor) this.#anchors.set(node.anchor, { value, size: this.#size - sizeBefore });
     return value;
   }
 
-  #convertList(items: ParsedNode[], depth: number): unknown[] {
-    const list = items.map((item) => this.convert(item, depth + 1));
-    this.#layout.offsets.set(list, new Map(items.map((item, index) => [String(index), item.range[0]])));
+  #convertList(node: YAMLSeq.Parsed, depth: number): unknown[] {
+    const list: unknown[] = [];
+    const offsets = new Map<string, number>();
+    const addItems = (part: ParsedNode | null): void => {
+      for (const item of isSeq(part) ? (part.items as ParsedNode[]) : []) {
+        offsets.set(String(list.length), this.#base + item.range[0]);
+        list.push(this.convert(item, depth + 1));
+      }
+    };
+    addItems(node);
+    if (this.#base === 0 && node.range[0] === this.#batches.listOffset) {
+      for (const batch of this.#batches.later) addItems(this.parse(batch));
+      this.#base = 0;
+    }
+    this.#layout.offsets.set(list, offsets);
     return list;
   }
 
@@ -108,7 +134,7 @@ class Converter {
         if (earlier !== undefined)
           this.#complain(pair.key, `duplicate key "${key}", first given on line ${this.#layout.placeAt(earlier).line}`);
         values.set(key, value);
-        offsets.set(key, pair.key.range[0]);
+        offsets.set(key, this.#base + pair.key.range[0]);
       }
     }
     for (const source of merged.flat()) {
@@ -125,7 +151,7 @@ class Converter {
   }
 
   #complain(node: ParsedNode, message: string): void {
-    this.#report(this.#layout.placeAt(node.range[0]), message);
+    this.#report(this.#layout.placeAt(this.#base + node.range[0]), message);
   }
 
   #giveUp(node: ParsedNode, message: string): null {

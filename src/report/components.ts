@@ -1,7 +1,6 @@
 // The reference tables of components, made from their declarations.
 import * as z from 'zod';
 import type { Component, Contract } from '../core/component.js';
-import { formatColumns } from './columns.js';
 
 interface Parameter {
   name: string;
@@ -39,11 +38,14 @@ function code(value: unknown): string {
 
 function table(header: string[], rows: string[][]): string[] {
   if (rows.length === 0) return [];
-  const lined = [header, header.map(() => '---'), ...rows].map((row) => [
-    ...row.map((cell) => `| ${cell.replaceAll('|', '\\|')}`),
-    '|',
-  ]);
-  return [formatColumns(lined).trimEnd()];
+  const escaped = [header, ...rows].map((row) => row.map((cell) => cell.replaceAll('|', '\\|')));
+  const widths = header.map((_, column) => Math.max(...escaped.map((row) => row[column].length)));
+  escaped.splice(
+    1,
+    0,
+    widths.map((width) => '-'.repeat(width)),
+  );
+  return [escaped.map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`).join('\n')];
 }
 
 function defaultOf({ required, default: value }: Parameter): string {

@@ -191,3 +191,30 @@ experiments:
     [0, 500],
   ]);
 });
+
+test.each(['', '  '])(
+  'a long list of experiments, indented by %j, keeps its anchors, places and what follows it',
+  async (indent) => {
+    const item = (number) =>
+      [
+        `- id: e${number}`,
+        '  description: |',
+        '    - id: only-text',
+        `  workflow: ${number === 0 ? '&step { use: later }' : '*step'}`,
+        `  gates: { x: { min: ${number === 700 ? 'high' : 1}, because: b } }`,
+      ]
+        .map((line) => `${indent}${line}\n`)
+        .join('');
+    const items = Array.from({ length: 1000 }, (_, number) => `${item(number)}# between\n`).join('');
+    const text = `experiments: # all\n${items}components:\n  later: { use: command, run: [x], tpyo: 1 }\n`;
+    const { problems } = JSON.parse((await catalogue(text).cli(['check', '--json'])).stdout);
+    expect(problems.map(({ line }) => line)).toEqual([6 * 700 + 6, 6003]);
+    const mended = text.replace('high', '1').replace(', tpyo: 1', '');
+    expect((await catalogue(mended).cli(['check'])).stdout).toContain('1000 experiments');
+    for (const wrong of [' - id: e900', '- id: [e900'])
+      expect(await catalogue(mended.replace('- id: e900', wrong)).cli(['check'])).toMatchObject({
+        code: 2,
+        stderr: expect.stringMatching(/a\.yaml:540\d:/),
+      });
+  },
+);
