@@ -39,9 +39,13 @@ export const EXPERIMENT_KEYS = [
 ] as const;
 export const OVERRIDE_KEYS = ['when', 'gates', 'metrics', 'controls', 'expect'] as const;
 
+const LONGEST_CHAIN = 200;
+
 /** A cell that is named but not yet planned. */
 interface Draft extends Outline {
   state: 'waiting' | 'planning' | Trial;
+  /** How many needs follow one another below it. */
+  depth?: number;
   /** For the trial that fits a profile. */
   fits?: Draft[];
 }
@@ -52,6 +56,8 @@ export class Planner {
   readonly #drafts: Draft[] = [];
   readonly #byId = new Map<string, Draft[]>();
   readonly #claimed = new Map<string, Located>();
+  /** Those being planned, each needed by the one before. */
+  readonly #open: Draft[] = [];
 
   constructor(options: PlannerOptions) {
     this.#options = options;
@@ -125,6 +131,7 @@ export class Planner {
       return problems.add(where.at('needs'), `"${experiment}" needs itself, directly or through others`);
     if (draft.state !== 'waiting') return draft.state;
     draft.state = 'planning';
+    this.#open.push(draft);
     draft.state = fits
       ? planFit(
           id,
@@ -133,7 +140,17 @@ export class Planner {
           new Scope(problems, new Map([['checkout', checkout]]), cell),
         )
       : planTrial(draft, this.#options, this.#planNeeds);
+    this.#open.pop();
     return draft.state;
+  }
+
+  #planNeeded(needed: Draft, where: Located): Trial | undefined {
+    if (this.#open.length + (needed.depth ?? 0) > LONGEST_CHAIN)
+      return this.#options.problems.add(where, `over ${LONGEST_CHAIN} experiments need one another in a chain`);
+    const trial = this.#plan(needed);
+    const needing = this.#open.at(-1);
+    if (needing) needing.depth = Math.max(needing.depth ?? 0, (needed.depth ?? 0) + 1);
+    return trial;
   }
 
   readonly #planNeeds: NeedsPlanner = (where, scope) => {
@@ -144,7 +161,7 @@ export class Planner {
     for (const id of scope.parse(where, settings.names) ?? []) {
       const drafts =
         this.#byId.get(id) ?? problems.add(where, `no experiment has the id "${id}"${suggest(id, this.#byId.keys())}`);
-      const planned = (drafts ?? []).flatMap((draft) => this.#plan(draft) ?? []);
+      const planned = (drafts ?? []).flatMap((draft) => this.#planNeeded(draft, where) ?? []);
       trials.set(
         id,
         planned.flatMap((trial) => trial.repeats ?? trial),

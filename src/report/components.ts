@@ -65,9 +65,13 @@ function formatComponent({ name, summary, kinds, parameters, contract }: Descrip
   })
     .filter(([, names]) => names?.length)
     .map(([verb, names = []]) => `- ${verb}: ${names.map(code).join(', ')}`);
+  const spoilers = Object.entries(controls).map(([control, { summary: effect, lowers = [], raises = [] }]) => {
+    const aims = Object.entries({ min: lowers, max: raises }).filter(([, names]) => names.length > 0);
+    return `- ${code(control)} ${effect}. It must trip ${aims.map(([sense, names]) => `a ${code(sense)} on ${names.map(code).join(', ')}`).join(' and ')}.`;
+  });
   return [
     `## ${code(name)}`,
-    `${summary[0]?.toUpperCase()}${summary.slice(1)}.`,
+    `${summary.charAt(0).toUpperCase()}${summary.slice(1)}.`,
     [`- Serves as: ${kinds.join(', ')}`, ...roles].join('\n'),
     ...table(
       ['Parameter', 'Default', 'Meaning'],
@@ -86,17 +90,7 @@ function formatComponent({ name, summary, kinds, parameters, contract }: Descrip
         spec.summary + (spec.unit ? ` [${spec.unit}]` : ''),
       ]),
     ),
-    ...table(
-      ['Control', 'Effect', 'Must trip'],
-      Object.entries(controls).map(([control, { summary: effect, lowers = [], raises = [] }]) => [
-        code(control),
-        effect,
-        Object.entries({ min: lowers, max: raises })
-          .filter(([, names]) => names.length > 0)
-          .map(([sense, names]) => `the ${sense} of ${names.map(code).join(', ')}`)
-          .join('; '),
-      ]),
-    ),
+    ...(spoilers.length > 0 ? ['Its negative controls:', spoilers.join('\n')] : []),
   ];
 }
 

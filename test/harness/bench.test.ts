@@ -1,7 +1,7 @@
 // Programs here report their own time as a span, so that no verdict depends on how busy the machine is.
-import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { repository } from '../support/git.js';
 import { catalogue, shell, workspace } from '../support/workspace.js';
 
 const takes = (seconds) => `echo "{\\"name\\": \\"work\\", \\"wall_s\\": ${seconds}}" >> "$TRUTHGATE_SPANS"`;
@@ -148,7 +148,7 @@ test('bench: joins the verdict of a run', async () => {
 
 describe('git refs', () => {
   /** Tagged at 4 seconds, committed at 2, and edited to 1. The program is built from its source. */
-  function repository() {
+  function history() {
     const experiment = (id, run) => ({
       id,
       workflow: shell(run),
@@ -167,25 +167,18 @@ describe('git refs', () => {
         '.gitignore': 'built\n',
       },
     );
-    const git = (...args) =>
-      execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.org', ...args], {
-        cwd: space.folder,
-        encoding: 'utf8',
-      });
-    git('init', '-q', '-b', 'main');
-    for (const seconds of ['4', '2']) {
-      space.write('source', seconds);
-      git('add', '.');
-      git('commit', '-qm', seconds);
-      if (seconds === '4') git('tag', 'v1');
-    }
+    space.write('source', '4');
+    const { git, commit } = repository(space);
+    git('tag', 'v1');
+    space.write('source', '2');
+    commit();
     space.write('source', '1');
     space.write('built', '9');
     return { space, git };
   }
 
   test('each side gets its own work tree and build, and the checkout is left alone', async () => {
-    const { space, git } = repository();
+    const { space, git } = history();
     const tmp = workspace().folder;
     const { results } = await space.run(['own'], { TMPDIR: tmp });
     expect(results.own).toMatchObject({
@@ -201,7 +194,7 @@ describe('git refs', () => {
   });
 
   test('what cannot tell the revisions apart is refused', async () => {
-    const { space } = repository();
+    const { space } = history();
     expect(await bench(space, 'installed', '--against', 'v1')).toMatchObject({
       code: 2,
       error: expect.stringContaining('never uses {checkout}'),
@@ -220,7 +213,7 @@ describe('git refs', () => {
   });
 
   test('gates judge the candidate at its ref, and a release is compared with the one before', async () => {
-    const { space, git } = repository();
+    const { space, git } = history();
     expect(await bench(space, 'gated@v1', 'gated@main')).toMatchObject({ verdict: 'pass' });
     expect(await bench(space, 'gated@main', 'gated@v1')).toMatchObject({
       verdict: 'error',
@@ -232,7 +225,7 @@ describe('git refs', () => {
   });
 
   test('a change to the source during the run is warned of', async () => {
-    const { stderr, warnings } = await bench(repository().space, takes(1), `echo >> new.py; ${takes(1)}`);
+    const { stderr, warnings } = await bench(history().space, takes(1), `echo >> new.py; ${takes(1)}`);
     expect(warnings).toHaveLength(1);
     expect(stderr).toContain('warning: the source changed');
   });

@@ -168,3 +168,17 @@ test.each([[['run']], [['run', '--jobs', '0']], [['rnu']], [['init', 'optical']]
     expect(stderr).not.toMatch(/^\s+at /m);
   },
 );
+
+test.each([1, -1])('a chain of needs that runs %i at a time has a limit', async (step) => {
+  const chain = (length) =>
+    Array.from({ length }, (_, n) => ({
+      id: `e${n}`,
+      workflow: ok,
+      needs: n + step < length && n + step >= 0 ? `e${n + step}` : [],
+    }));
+  expect((await catalogue(chain(200)).cli(['check'])).code).toBe(0);
+  expect(await catalogue(chain(3000)).cli(['check'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('in a chain'),
+  });
+});

@@ -41,6 +41,15 @@ test('init and run work from the installed place', () => {
   expect(truthgate('run').stdout).toContain('PASSED: 4 passed');
 });
 
+test('a TypeScript plug-in runs from the installed place, and has its types', () => {
+  expect(truthgate('audit tones --dir node_modules/truthgate/examples').stdout).toContain(
+    'PASSED: controls tripped a gate 1 time',
+  );
+  space.write('tones.mts', space.read('node_modules/truthgate/examples/tones.ts'));
+  const types = ['--types', 'node', '--typeRoots', join(ROOT, 'node_modules/@types')];
+  run(join(ROOT, 'node_modules/.bin/tsc'), ['--strict', '--noEmit', '--module', 'nodenext', ...types, 'tones.mts']);
+});
+
 test('the library imports with its types', () => {
   space.write(
     'use.mts',

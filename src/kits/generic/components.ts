@@ -27,15 +27,15 @@ const metricSources = z.strictObject({
 });
 
 const commandParameters = z.strictObject({
-  run: argv.describe('the program and its arguments'),
-  launcher: z.array(text).default([]).describe('a prefix such as [conda, run, -n, science]'),
-  outputs: roles.describe('the files it makes, by role'),
-  truth: roles.describe('the truth it makes, by role'),
+  run: argv.describe('the program and its arguments, as a list'),
+  launcher: z.array(text).default([]).describe('a prefix for run and version, such as podman, apptainer or conda'),
+  outputs: roles.describe('what it makes, by role: a file, a folder, a glob, or a list of them'),
+  truth: roles.describe('the same for truth'),
   metrics: z
     .union([z.string().transform((file): z.output<typeof metricSources> => ({ file })), metricSources])
     .default({})
     .describe('where its metrics are, besides metrics.tsv'),
-  version: argv.optional().describe('a command that prints its version'),
+  version: argv.optional().describe('a command whose output is recorded as its version'),
   source: oneOrMany(z.string()).optional().describe('its source files, whose hash is recorded'),
 });
 

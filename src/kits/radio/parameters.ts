@@ -39,12 +39,15 @@ const pixelRange = z
 export const skyParameters = z.strictObject({
   size: pair(side).default([512, 512]).describe('pixels a side, or width,height'),
   pixel_arcsec: positive.default(1.5).describe('the size of a pixel'),
-  centre_deg: skyPosition.default([180, 45]).describe('RA,Dec of the centre'),
+  centre_deg: skyPosition.default([180, 45]).describe('RA,Dec of the centre of a SIN projection in ICRS'),
   beam_px: pair(z.number().min(0.5).max(WIDEST_SIMULATED_BEAM_PX))
     .default([5, 4])
     .describe('major,minor FWHM of the beam'),
   beam_angle_deg: z.number().default(0).describe('of the major axis, anticlockwise from x'),
-  noise: z.enum(['correlated', 'white', 'none']).default('correlated').describe('correlated noise follows the beam'),
+  noise: z
+    .enum(['correlated', 'white', 'none'])
+    .default('correlated')
+    .describe('correlated noise has the beam as its autocorrelation'),
   noise_jy: z.number().min(1e-12).max(1e6).default(1e-4).describe('RMS per beam at the centre'),
   noise_gradient: z
     .number()
@@ -61,7 +64,12 @@ export const skyParameters = z.strictObject({
     .optional()
     .describe('random sources (default: one per 64 by 64 pixels, or none with placed)'),
   snr: pair(positive).default([5, 300]).describe('their least,most peak over the local RMS; log-uniform'),
-  resolved_fraction: z.number().min(0).max(1).default(0.1).describe('the share of them that is larger than the beam'),
+  resolved_fraction: z
+    .number()
+    .min(0)
+    .max(1)
+    .default(0.1)
+    .describe('the share of them that are ellipses 1.5 to 4 beams long, before the beam'),
   placed: z
     .array(placedSource)
     .default([])
@@ -77,14 +85,14 @@ export const findParameters = z
     profile: z
       .enum(['continuum', 'compact'])
       .default('continuum')
-      .describe('compact leaves out the search for faint, wide emission'),
+      .describe('compact does not search for faint, wide emission, and joins fewer Gaussians'),
     background: z.enum(['estimated', 'zero']).default('estimated').describe('what to subtract'),
     detection_sigma: positive.default(5).describe('an island must peak this far above the background'),
     island_sigma: positive.optional().describe('and extends down to this (default: 3, or detection_sigma if lower)'),
     export: listOf(z.enum(EXPORTS))
       .default([])
       .describe(`further products: ${EXPORTS.join(',')}`),
-    noise_jy: positive.optional().describe('a constant RMS per beam, in place of the estimate'),
+    noise_jy: positive.optional().describe('a constant RMS per beam of one plane, in place of the estimate'),
     beam_arcsec: pair(positive).optional().describe("major,minor FWHM, in place of the header's"),
     beam_pa_deg: z.number().optional().describe("east of north, in place of the header's"),
     channel: z.int().min(0).optional().describe('search only this plane of a cube, from 0'),
@@ -93,7 +101,7 @@ export const findParameters = z
       .optional()
       .describe("the size of a pixel; with centre_deg, in place of the header's coordinates"),
     centre_deg: skyPosition.optional().describe('RA,Dec of the middle pixel, with north up and east left'),
-    frequency_hz: listOf(positive).optional().describe("of each channel, in place of the header's"),
+    frequency_hz: listOf(positive).optional().describe("of each channel that is searched, in place of the header's"),
   })
   .refine(({ pixel_arcsec, centre_deg }) => !pixel_arcsec === !centre_deg, {
     path: ['centre_deg'],
