@@ -5,6 +5,7 @@ import {
   isMap,
   isScalar,
   isSeq,
+  Lexer,
   type ParsedNode,
   parseDocument,
   visit,
@@ -95,5 +96,10 @@ export function mergeIntoYaml(text: string, path: KeyPath, value: unknown): stri
   if (rest.length > 0 && !isEmpty) return undefined;
   const [start, end] = [node.range[0], endOf(text, node)];
   const [before, after] = [/\s/.test(text[start - 1]) ? '' : ' ', text[end] === '#' ? ' ' : ''];
-  return splice(text, start, end, before + render(nested, true) + after);
+  const [, headerComment = ''] = /^[>|][-+\d]*([ \t]+#.*)/.exec(text.slice(start, end)) ?? [];
+  return splice(text, start, end, before + render(nested, true) + headerComment + after);
+}
+
+export function commentsOf(text: string): string[] {
+  return [...new Lexer().lex(text)].filter((token) => token.startsWith('#'));
 }

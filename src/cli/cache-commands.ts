@@ -1,5 +1,5 @@
 import { count, formatBytes } from '../core/words.js';
-import { downloadShelf } from '../download/downloads.js';
+import { downloadShelf, unfinishedBytes } from '../download/downloads.js';
 import { onUserPath } from '../io/files.js';
 import { cacheFolder } from '../io/shelf.js';
 import { formatColumns } from '../report/columns.js';
@@ -27,6 +27,13 @@ function contents(): { kind: 'stage' | 'download'; key: string; bytes: number; u
         name: entry.url,
         ...entry,
       })),
+    ...unfinishedBytes(downloadShelf(process.env)).map((bytes) => ({
+      kind: 'download' as const,
+      key: '',
+      bytes,
+      usedAt: usedAt(Date.now()),
+      name: '(unfinished)',
+    })),
   ];
 }
 

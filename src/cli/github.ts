@@ -61,7 +61,7 @@ export function tellGitHub(
 export function annotateRun({ experiments, baseline, reason, warnings }: Summary): Annotation[] {
   const ofExperiments = Object.entries(experiments).flatMap(([title, result]) => {
     const { status, known, gates, declaredAt } = result;
-    const level = known || status === 'skipped' ? 'warning' : 'error';
+    const level = known || status === 'skipped' || status === 'passed' ? 'warning' : 'error';
     const placeOf = (cause: string): string | undefined =>
       gates.find((gate) => describeCheck(gate) === cause)?.declaredAt;
     return causes(result).map(

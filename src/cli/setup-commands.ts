@@ -62,7 +62,7 @@ export async function doctor(kits: readonly Kit[], ids: string[], flags: Catalog
     });
     const verdict = missing
       ? `FAILED: ${count(missing, 'thing')} that the catalogue needs ${missing === 1 ? 'is' : 'are'} missing`
-      : 'PASSED: nothing that is needed is missing';
+      : `PASSED${checks.some(({ state }) => state === 'absent') ? ', but what is absent will skip experiments, measure less or be downloaded' : ': all is there'}`;
     return `truthgate ${versions.truthgate} on Node ${versions.node}\n${formatColumns(rows)}${describeCache()}\n${verdict}\n`;
   });
   return missing ? EXIT.failed : EXIT.success;

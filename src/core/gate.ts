@@ -24,7 +24,7 @@ export interface Check extends Omit<Bound, 'sense' | 'floor'> {
   /** Absent when no stage reported the metric. */
   value?: Measurement;
   passed: boolean;
-  seeds?: { count: number; meeting: number };
+  seeds?: { count: number; meeting?: number };
 }
 
 export function holds(value: Measurement | undefined, sense: Sense, floor: number): boolean {
@@ -80,7 +80,7 @@ export function gateName({ metric, over = 'worst' }: Pick<Bound, 'metric' | 'ove
 export function describeSeeds({ over = 'worst', seeds }: Pick<Check, 'over' | 'seeds'>): string {
   if (!seeds) return '';
   if (typeof over === 'string') return ` on the ${over} of ${seeds.count} seeds`;
-  return ` on ${over} of ${seeds.count} seeds, met on ${seeds.meeting}`;
+  return ` on ${over} of ${seeds.count} seeds${seeds.meeting === undefined ? '' : `, met on ${seeds.meeting}`}`;
 }
 
 /** Such as `recall = 0.962, floor >= 0.99 (the reason) experiments/radio.yaml:14`. */

@@ -1,5 +1,15 @@
 // The download cache: the one way by which components get files from the network.
-import { constants, existsSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  constants,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { copyFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { unescape as unescapeUrl } from 'node:querystring';
@@ -29,12 +39,28 @@ export interface Surroundings {
   onProgress?(text: string): void;
 }
 
+/** The size of each download that was begun and not finished. */
+export function unfinishedBytes(shelf: Shelf<Provenance>): number[] {
+  return shelf
+    .unfinished()
+    .flatMap(({ name }) => statSync(shelf.path(name, DATA_FILE), { throwIfNoEntry: false })?.size ?? []);
+}
+
 export function downloadShelf(env: Environment): Shelf<Provenance> {
   return new Shelf(join(cacheFolder(env), 'downloads'));
 }
 
 function isOn(value: string | undefined): boolean {
   return !/^(|0|false|no|off)$/i.test(value ?? '');
+}
+
+/** A variable in the login, or as the value of a query's parameter, stays one value whatever it holds. */
+function expandUrl(url: string, env: Environment): string {
+  const loginEnd = /^[^/]*\/\/[^/?#]*@/.exec(url)?.[0].length ?? 0;
+  return url.replace(/\$\{[^}]*\}/g, (variable, offset: number) => {
+    const isValue = offset < loginEnd || /\?(.*&)?[^&]*=[^&]*$/.test(url.slice(0, offset));
+    return isValue ? encodeURIComponent(expandVariables(variable, env)) : expandVariables(variable, env);
+  });
 }
 
 /** One URL's place in the cache. */
@@ -52,11 +78,14 @@ export class CachedDownload {
     this.#around = around;
     this.#shelf = downloadShelf(around.env);
     this.shownUrl = download.url.replace(/(?<=\/\/)[^/?#]*@/, '');
-    const url = URL.parse(expandVariables(download.url, around.env));
+    const url = URL.parse(expandUrl(download.url, around.env));
     if (!url || !/^https?:$/.test(url.protocol))
       throw new InputError(`${this.shownUrl}: this is no http or https address; for a local file, use "files"`);
     this.#url = url;
-    this.#key = hashText(url.origin + url.pathname + url.search);
+    // A file whose hash is declared is the same under any address, or any token.
+    const { sha256 } = this.#download;
+    const byAddress = hashText(url.origin + url.pathname + url.search);
+    this.#key = sha256 && this.#shelf.read(byAddress)?.entry.sha256 !== sha256 ? sha256 : byAddress;
   }
 
   /** Its provenance, if the cache holds what was asked for. */
@@ -141,6 +170,16 @@ export class CachedDownload {
     return this.#download.sha256 || version?.etag || version?.lastModified ? version : undefined;
   }
 
+  /** Some servers compress in transit though asked not to. Others only say so of a file that is itself compressed. */
+  async #decode(staging: string, encoding = 'identity'): Promise<void> {
+    const isGzip = /^(x-)?gzip$/i.test(encoding);
+    if (encoding === 'identity' || (isGzip && /\.t?gz$/i.test(this.#name()))) return;
+    if (!isGzip) throw new Error(`the server sent it encoded as "${encoding}", which was not asked for`);
+    const file = join(staging, DATA_FILE);
+    const { extract } = await import('./extract.js');
+    renameSync(await extract(file, { folder: staging, name: `${this.#key}.gz`, signal: this.#around.signal }), file);
+  }
+
   async #fetchInto(staging: string): Promise<Provenance> {
     const { env, signal, onProgress } = this.#around;
     const { sha256: expected, stallSeconds = DEFAULT_STALL_S } = this.#download;
@@ -151,7 +190,7 @@ export class CachedDownload {
       writeFileSync(file, '', { flag: 'a' });
       utimesSync(file, new Date(), new Date());
       onProgress?.(`downloading ${this.#name()}`);
-      const { etag, lastModified } = await (await import('./transfer.js')).transfer({
+      const { etag, lastModified, encoding } = await (await import('./transfer.js')).transfer({
         url: this.#url,
         file,
         version,
@@ -163,6 +202,7 @@ export class CachedDownload {
         onProgress: (bytes, total) =>
           onProgress?.(`downloading ${this.#name()}, ${formatBytes(bytes)}${total ? ` of ${formatBytes(total)}` : ''}`),
       });
+      await this.#decode(staging, encoding);
       const [sha256, bytes] = [await hashPaths(file, signal), statSync(file).size];
       if (expected && sha256 !== expected) {
         rmSync(file);

@@ -1,14 +1,18 @@
 // Unpacks gz, zip and tar files, inside one folder and within a stated size.
+import { isUtf8 } from 'node:buffer';
 import { on } from 'node:events';
 import {
+  constants,
   createReadStream,
   createWriteStream,
   existsSync,
   mkdirSync,
+  readFileSync,
   readlinkSync,
   realpathSync,
   rmSync,
   statSync,
+  symlinkSync,
 } from 'node:fs';
 import { dirname, join, resolve, win32 } from 'node:path';
 import type { Readable } from 'node:stream';
@@ -76,23 +80,34 @@ const unzip: Unpacker = async (archive, target, allowance, signal) => {
     // The reader holds each entry to its stated size, so all can be judged before any is written.
     const entries: yauzl.Entry[] = [];
     for await (const [entry] of on(zip, 'entry', { close: ['end'], signal })) {
+      // The zip of Linux and macOS writes UTF-8 names without saying so.
+      if (isUtf8(entry.fileNameRaw)) entry.fileName = entry.fileNameRaw.toString().replaceAll('\\', '/');
       allowance.admit(entry.fileName, entry.uncompressedSize);
       entries.push(entry);
     }
     mkdirSync(target);
+    const links: string[] = [];
     for (const entry of entries) {
       const [path, isFolder] = [join(target, entry.fileName), entry.fileName.endsWith('/')];
       mkdirSync(isFolder ? path : dirname(path), { recursive: true });
       if (isFolder) continue;
       const content = await promisify<yauzl.Entry, Readable>(zip.openReadStream.bind(zip))(entry);
-      const mode = 0o644 | ((entry.externalFileAttributes >>> 16) & 0o111);
+      const mode = entry.externalFileAttributes >>> 16;
       let checksum = 0;
       const sum = watch((chunk) => {
         checksum = crc32(chunk, checksum);
       });
-      await pipeline(content, sum, createWriteStream(path, { mode }), { signal });
+      await pipeline(content, sum, createWriteStream(path, { mode: 0o644 | (mode & 0o111) }), { signal });
       if (checksum !== entry.crc32) throw new Error(`"${entry.fileName}" is damaged`);
+      if ((mode & constants.S_IFMT) === constants.S_IFLNK) links.push(path);
     }
+    // Last, so that nothing is written through one.
+    for (const path of new Set(links)) {
+      const destination = readFileSync(path, 'utf8');
+      rmSync(path);
+      symlinkSync(destination, path);
+    }
+    refuseEscapingLinks(target);
   } finally {
     zip.close();
   }
@@ -108,12 +123,27 @@ const unpackTar: Unpacker = async (archive, target, allowance, signal) => {
     // The allowance is the limit.
     maxDecompressionRatio: Infinity,
     filter(path, { size }) {
+      if (path.includes('GNUSparseFile.')) refuseKind(path);
       allowance.admit(path, size);
       return true;
     },
   });
+  let hasEnd = false;
+  unpacker.on('ignoredEntry', ({ path }) => refuseKind(path));
+  unpacker.on('eof', () => {
+    hasEnd = true;
+  });
   for await (const chunk of createReadStream(archive, { signal })) unpacker.write(chunk);
   unpacker.end();
+  if (!hasEnd) throw new Error('it is cut short');
+  refuseEscapingLinks(target);
+};
+
+function refuseKind(path: string): never {
+  throw new Error(`"${path}" is a sparse or special file; unpack it with tar, in a "command" step`);
+}
+
+function refuseEscapingLinks(target: string): void {
   for (const { path, stats } of walk(target)) {
     if (!stats.isSymbolicLink()) continue;
     const destination = existsSync(path)
@@ -122,7 +152,7 @@ const unpackTar: Unpacker = async (archive, target, allowance, signal) => {
     if (!isInside(destination, realpathSync(target)))
       throw new Error(`the link "${path.slice(target.length + 1)}" leads outside its folder`);
   }
-};
+}
 
 function watch(see: (chunk: Buffer) => void): (source: AsyncIterable<Buffer>) => AsyncGenerator<Buffer> {
   return async function* (source) {

@@ -1,6 +1,7 @@
 // One file over HTTP, with retries that go on from the last byte.
 import { createWriteStream, rmSync, statSync } from 'node:fs';
 import { STATUS_CODES } from 'node:http';
+import { unescape as unescapeUrl } from 'node:querystring';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Dispatcher, EnvHttpProxyAgent, interceptors } from 'undici';
@@ -13,6 +14,7 @@ export interface Version {
   totalBytes?: number;
   etag?: string;
   lastModified?: string;
+  encoding?: string;
 }
 
 export interface Transfer {
@@ -91,7 +93,7 @@ function sizeOf(file: string): number {
 }
 
 function requestHeaders({ url, version }: Transfer, fromByte: number): Record<string, string | undefined> {
-  const login = decodeURIComponent(`${url.username}:${url.password}`);
+  const login = unescapeUrl(`${url.username}:${url.password}`);
   // A weak tag may not be used with a range (RFC 9110, 13.1.5).
   const validator = version?.etag?.startsWith('"') ? version.etag : version?.lastModified;
   return {
@@ -104,6 +106,8 @@ function requestHeaders({ url, version }: Transfer, fromByte: number): Record<st
 
 function refusal(status: number, retryAfter: string | undefined): Error {
   const message = `the server answered ${status} ${STATUS_CODES[status] ?? ''}`.trim();
+  if (status < 400)
+    return new StageError('download', `${message} after ${MOST_REDIRECTS} redirects, or without a new address`);
   if (status < 500 && ![408, 416, 429].includes(status))
     return new StageError('download', `${message}; check the address`);
   return Object.assign(new Setback(message), { pauseMs: 1000 * Number(retryAfter) || 0 });
@@ -134,6 +138,7 @@ async function attempt(job: Transfer, dispatcher: Dispatcher): Promise<Version> 
       totalBytes: stated ? Number(stated) : undefined,
       etag: header('etag'),
       lastModified: header('last-modified'),
+      encoding: header('content-encoding'),
     };
     const differs = (fact: keyof Version): boolean =>
       (seen[fact] ?? earlier?.[fact]) !== (earlier?.[fact] ?? seen[fact]);

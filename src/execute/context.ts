@@ -1,10 +1,15 @@
 import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import type { Context } from '../core/component.js';
+import type { Download } from '../core/download.js';
+import { StageError } from '../core/errors.js';
 import { quoteCommand } from './programs.js';
 import { type Ending, supervise } from './supervisor.js';
 
 /** The part of a context that is plain data, and so can be sent to another process. */
-export type Workplace = Pick<Context, 'inputs' | 'truth' | 'folder' | 'log' | 'origins' | 'seed'>;
+export type Workplace = Pick<Context, 'inputs' | 'truth' | 'folder' | 'log' | 'origins' | 'seed'> & {
+  /** Those that are in the stage's record and cache key. Default: any may be downloaded. */
+  allowedUrls?: string[];
+};
 
 export interface Services extends Pick<Context, 'env' | 'signal' | 'executor'> {
   span?: Context['span'];
@@ -13,11 +18,12 @@ export interface Services extends Pick<Context, 'env' | 'signal' | 'executor'> {
   marker?: string;
   onEnding?(ending: Ending): void;
   onProgress?(text: string): void;
+  onDownload?(download: Download): void;
 }
 
 export function createContext(
   workplace: Workplace,
-  { commandFile, marker, onEnding, onProgress, span, ...services }: Services,
+  { commandFile, marker, onEnding, onProgress, onDownload, span, ...services }: Services,
 ): Context {
   const { env, signal } = services;
   return {
@@ -25,6 +31,12 @@ export function createContext(
     ...services,
     span: span ?? (async (_, work) => work()),
     async download(download, delivery) {
+      if (workplace.allowedUrls?.includes(download.url) === false)
+        throw new StageError(
+          'download',
+          'it downloads a file that is neither in its contract\'s "downloads" nor fetched by its "setup"',
+        );
+      onDownload?.(download);
       const { CachedDownload } = await import('../download/downloads.js');
       return new CachedDownload(download, { env, signal, onProgress }).deliver(delivery);
     },

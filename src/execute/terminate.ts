@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isRunning } from '../io/liveness.js';
 import { listProcesses, type ProcessTree, readProcessFile } from './process-table.js';
 
 /** How long a program has to tidy up, such as a launcher stopping its container. */
@@ -36,10 +37,6 @@ function carrying(text: string): number[] {
   return listProcesses().filter((pid) => readProcessFile(pid, 'environ').includes(text));
 }
 
-function isRunning(pid: number): boolean {
-  return /^State:\s+[^Z\s]/m.test(readProcessFile(pid, 'status'));
-}
-
 /** Asks everything that a program started to stop, and kills what is left after a short grace. */
 export async function terminateTree(root: number, tree: ProcessTree, marker: string): Promise<void> {
   if (process.platform === 'win32') {
@@ -48,7 +45,7 @@ export async function terminateTree(root: number, tree: ProcessTree, marker: str
   }
   const survivors = (): number[] => {
     if (process.platform !== 'linux') return sendSignal(-root, 0) ? [-root] : [];
-    return [...new Set([...tree.members(), ...carrying(`${marker}=`)])].filter(isRunning);
+    return [...new Set([...tree.members(), ...carrying(`${marker}=`)])].filter((pid) => isRunning({ pid }));
   };
   for (const id of survivors()) sendSignal(id, 'SIGTERM');
   const deadlineMs = performance.now() + GRACE_MS;

@@ -122,8 +122,16 @@ function judgeControl(
   { gates }: ExperimentResult,
 ): Pick<AuditFinding, 'outcome' | 'message'> {
   const sides = gates.filter((gate) => gateName(gate) === name && control.aimsAt(gate));
-  const tripped = sides.find(({ passed }) => !passed);
+  const failing = sides.filter(({ passed }) => !passed);
+  const tripped = failing.find(({ value }) => typeof value === 'number');
   if (tripped) return { outcome: 'tripped', message: `${control.name} trips ${describeCheck(tripped)}` };
+  // Without a value any floor would fail, even one that no result could.
+  if (failing[0]?.value)
+    return {
+      outcome: 'uncovered',
+      message: `the control ${control.name} only makes ${name} unavailable, which does not test its floor`,
+    };
+  if (failing[0]) return { outcome: 'failed', message: `the control ${control.name} gave no ${name} to judge` };
   const advice =
     control.scorer || control.trips ? '' : '; if it should not, list the gates that it should under "trips"';
   return {

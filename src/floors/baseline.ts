@@ -1,8 +1,8 @@
 // Compares a run with an earlier one.
 import type { Plan, Trial } from '../catalogue/plan.js';
 import { isRequested } from '../catalogue/select.js';
-import { formatValue } from '../core/gate.js';
-import { isCostMetric, type Trait, toleranceAt } from '../core/metric.js';
+import { describeSeeds, formatValue } from '../core/gate.js';
+import { isCostMetric, type Measurement, type Trait, toleranceAt } from '../core/metric.js';
 import { readRun } from '../records/read.js';
 import type { BaselineReport, Difference, ExperimentResult, Summary } from '../records/results.js';
 import type { RunRecord } from '../records/run-record.js';
@@ -10,8 +10,8 @@ import { causes } from '../report/wording.js';
 import type { Extras } from '../run/run.js';
 import { explainExperiment, explainRun } from './identity.js';
 
-/** A change this small beside the metric's floor is rounding, even when the metric itself is as small. */
-const ROUNDING_SHARE = 1e-9;
+/** Under a relative tolerance, a change of this share of the floor is allowed too: the metric may be all rounding error. */
+const SHARE_OF_FLOOR = 1e-3;
 
 export interface Side {
   experiments: Summary['experiments'];
@@ -79,14 +79,48 @@ function worsening(before: number, after: number, { better }: Trait): number {
   return better === 'zero' ? Math.abs(after) - Math.abs(before) : Math.abs(after - before);
 }
 
+interface Pair {
+  metric: string;
+  label: string;
+  before: Measurement | undefined;
+  after: Measurement | undefined;
+}
+
+/** Each metric and, with several seeds, the seed that each of its gates judges. */
+function pairsOf(old: ExperimentResult, now: ExperimentResult): Pair[] {
+  const gated = now.gates.flatMap(({ metric, sense, over, value: after, seeds }) => {
+    const earlier =
+      over &&
+      over !== 'median' &&
+      old.gates.find((gate) => gate.metric === metric && gate.sense === sense && gate.over === over);
+    return earlier
+      ? {
+          metric,
+          label: metric + describeSeeds({ over, seeds: seeds && { count: seeds.count } }),
+          before: earlier.value,
+          after,
+        }
+      : [];
+  });
+  return [
+    ...Object.entries(old.metrics).map(([metric, before]) => ({
+      metric,
+      label: metric,
+      before,
+      after: now.metrics[metric],
+    })),
+    ...gated,
+  ];
+}
+
 function compareMetrics(id: string, old: ExperimentResult, now: ExperimentResult, report: BaselineReport): void {
-  for (const [metric, before] of Object.entries(old.metrics)) {
+  const floors = new Map(now.gates.map(({ metric, floor = 0 }) => [metric, Math.abs(floor)]));
+  for (const { metric, label, before, after } of pairsOf(old, now)) {
     const declared = now.traits?.[metric] ?? old.traits?.[metric];
-    const after = now.metrics[metric];
     const isNoisy = isCostMetric(metric, old.stages) || old.stages.length === 0;
     if (typeof before !== 'number' || (isNoisy && !declared)) continue;
     const note = (list: Difference[], message: string): number =>
-      list.push({ id, metric, message: `${metric} ${message}` });
+      list.push({ id, metric, message: `${label} ${message}` });
     report.comparedMetrics++;
     if (typeof after !== 'number') {
       note(
@@ -96,12 +130,12 @@ function compareMetrics(id: string, old: ExperimentResult, now: ExperimentResult
       continue;
     }
     const trait = declared ?? {};
-    const scale = now.gates.reduce(
-      (most, gate) => (gate.metric === metric ? Math.max(most, Math.abs(gate.floor ?? 0)) : most),
-      Math.abs(before),
+    const tolerance = Math.max(
+      toleranceAt(before, trait.tolerance),
+      typeof trait.tolerance === 'number' ? 0 : SHARE_OF_FLOOR * (floors.get(metric) ?? 0),
     );
-    const tolerance = toleranceAt(before, trait.tolerance);
-    const allowed = tolerance + (trait.tolerance === 0 ? 0 : ROUNDING_SHARE * scale);
+    // A move of exactly the tolerance must not fail on the rounding of a subtraction.
+    const allowed = tolerance * (1 + 1e-9);
     if (Math.abs(after - before) <= allowed) continue;
     const move = `went from ${formatValue(before, after)} to ${formatValue(after, before)}`;
     const isJudged = trait.tolerance !== undefined || (trait.better ?? 'neither') !== 'neither';

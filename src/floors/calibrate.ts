@@ -3,13 +3,12 @@ import { join } from 'node:path';
 import { type Plan, seedFolder, type Trial, unjudged } from '../catalogue/plan.js';
 import { isRequested } from '../catalogue/select.js';
 import { InputError } from '../core/errors.js';
-import { isCostMetric } from '../core/metric.js';
 import type { Calibration, CalibrationReport, Proposal } from '../records/floors.js';
 import type { ExperimentResult } from '../records/results.js';
 import { type RunOptions, runPlan } from '../run/run.js';
 import { type Control, controlsOf, underControl } from './controls.js';
 import { describeBreak, withEvidence } from './evidence.js';
-import { chooseTargets, confirm, gatedTargets, propose, type Samples } from './proposals.js';
+import { chooseTargets, confirm, gatedTargets, isLeftAlone, propose, type Samples } from './proposals.js';
 
 /** A control is far from its floor or is no use, so a few seeds place it well enough. */
 const CONTROL_SEEDS = 3;
@@ -27,8 +26,8 @@ class Broken extends Error {}
 
 export function calibrate(plan: Plan, options: CalibrateOptions): Promise<CalibrationReport & { folder: string }> {
   const trials = plan.trials.filter((trial) => !trial.sweep && isRequested(plan.request, trial));
-  const cost = options.metrics?.find((metric) => trials.some(({ stages }) => isCostMetric(metric, stages)));
-  if (cost) throw new InputError(`${cost} follows the machine and not the seed; judge it with "bench"`);
+  const unfit = options.metrics?.find((metric) => trials.some((trial) => isLeftAlone(metric, trial)));
+  if (unfit) throw new InputError(`${unfit} is a cost or a known failure, whose floor seeds cannot set`);
   return withEvidence(plan, options.out, 'calibration.json', async (folder) => {
     const experiments: Calibration[] = [];
     for (const trial of trials) experiments.push(await calibrateTrial(plan, trial, join(folder, trial.id), options));
@@ -51,7 +50,10 @@ async function calibrateTrial(
   // The seeds that gated runs use come first, so those runs pass.
   const seedCount = Math.max(options.seeds, trial.repeats?.length ?? 1);
   const { heldOut: heldOutCount = Math.ceil(seedCount / 2) } = options;
-  const calibration = { id: trial.id, firstSeed: trial.seed, seeds: seedCount };
+  const leftAlone = [...new Set(trial.bounds.map(({ metric }) => metric))].filter((metric) =>
+    isLeftAlone(metric, trial),
+  );
+  const calibration = { id: trial.id, firstSeed: trial.seed, seeds: seedCount, leftAlone };
   let nextSeed = trial.seed;
   const runSeeds = (name: string, count: number, controls: Control[] = []): Promise<Samples> =>
     sample(
@@ -69,7 +71,7 @@ async function calibrateTrial(
   try {
     const samples = await runSeeds('seeds', seedCount, controlsOf(trial).filter(isOfUse));
     const targets = chooseTargets(samples, asked);
-    if (targets.length === 0) throw new Broken('it has no metric but costs');
+    if (targets.length === 0) throw new Broken('it has no metric but costs and known failures');
     let proposals = targets.map((target) => propose(target, targets, samples));
     if (proposals.every(({ floor }) => floor === undefined)) return { ...calibration, proposals };
 

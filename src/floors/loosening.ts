@@ -4,7 +4,7 @@ import { isCatalogueFile, replan } from '../catalogue/load.js';
 import type { Plan, Trial } from '../catalogue/plan.js';
 import { isRequested, type Selection } from '../catalogue/select.js';
 import { InputError } from '../core/errors.js';
-import { type Bound, describeFloor } from '../core/gate.js';
+import { type Bound, describeFloor, describeSeeds } from '../core/gate.js';
 import { groupBy } from '../core/group.js';
 import { filesAt, forkPoint, type Message, messagesSince } from '../git/history.js';
 import { shortPath } from '../io/files.js';
@@ -15,6 +15,9 @@ const TRAILER = /^Floor-Change:[ \t]*(\S.*)$/gim;
 interface Floor extends Bound {
   /** Of the seeds, the share that must meet it. One seed stands for the median. */
   share: number;
+  seeds: number;
+  /** The reason of a known failure that excuses it. */
+  excuse?: string;
 }
 
 interface Loosening {
@@ -25,7 +28,7 @@ interface Loosening {
   what: string;
 }
 
-function floorsOf({ bounds, bench, repeats = [] }: Trial): Floor[] {
+function floorsOf({ bounds, bench, repeats, expectation }: Trial): Floor[] {
   const limit: Bound[] = bench
     ? [
         {
@@ -39,19 +42,22 @@ function floorsOf({ bounds, bench, repeats = [] }: Trial): Floor[] {
     : [];
   return [...bounds, ...limit].map((bound) => {
     const { over = 'median' } = bound;
-    return { ...bound, share: typeof over === 'number' ? over / repeats.length : { worst: 1, median: 0.5 }[over] };
+    const seeds = repeats?.length ?? 1;
+    const excuse = expectation?.error || expectation?.fail?.includes(bound.metric) ? expectation.because : undefined;
+    return {
+      ...bound,
+      seeds,
+      excuse,
+      share: typeof over === 'number' ? over / seeds : { worst: 1, median: 0.5 }[over],
+    };
   });
 }
 
 function describe(floor: Floor): string {
-  const { over } = floor;
-  const seeds =
-    typeof over === 'number'
-      ? ` on ${Math.round(100 * floor.share)}% of the seeds`
-      : over
-        ? ` on the ${over} seed`
-        : '';
-  return describeFloor(floor).replace('floor ', '') + seeds;
+  return (
+    describeFloor(floor).replace('floor ', '') +
+    (floor.over ? describeSeeds({ over: floor.over, seeds: { count: floor.seeds } }) : '')
+  );
 }
 
 function findLoosenings(before: readonly Trial[], after: readonly Trial[]): Loosening[] {
@@ -75,7 +81,13 @@ function findLoosenings(before: readonly Trial[], after: readonly Trial[]): Loos
       return heirs.flatMap((heir) => {
         const onMetric = floorsOf(heir).filter(({ metric }) => metric === floor.metric);
         const sameSide = onMetric.filter(({ sense }) => sense === floor.sense);
-        if (sameSide.some((now) => sign * now.floor >= sign * floor.floor && now.share >= floor.share)) return [];
+        const kept = sameSide.find(
+          (now) => sign * now.floor >= sign * floor.floor && now.share >= floor.share && now.seeds >= floor.seeds,
+        );
+        if (kept)
+          return kept.excuse && !floor.excuse
+            ? [{ trial, floor, successors: [{ ...kept, because: kept.excuse }], what: 'is now a known failure' }]
+            : [];
         const nearest = sameSide.find(({ over }) => over === floor.over) ?? sameSide[0];
         const successors = sameSide.length > 0 ? sameSide : onMetric;
         return { trial, floor, successors, what: nearest ? `was loosened to ${describe(nearest)}` : 'was removed' };

@@ -20,10 +20,14 @@ export interface Samples {
 
 const SENSES = ['min', 'max'] as const;
 
-/** Time and memory follow the machine and not the seed, so their gates are left alone. */
-export function gatedTargets({ bounds, stages }: Trial): Target[] {
-  return bounds
-    .filter(({ metric }) => !isCostMetric(metric, stages))
+/** Time and memory follow the machine and not the seed, and a known failure must not become the new normal. */
+export function isLeftAlone(metric: string, { stages, expectation }: Trial): boolean {
+  return isCostMetric(metric, stages) || Boolean(expectation?.fail?.includes(metric));
+}
+
+export function gatedTargets(trial: Trial): Target[] {
+  return trial.bounds
+    .filter(({ metric }) => !isLeftAlone(metric, trial))
     .map(({ metric, sense, over, floor }) => ({ metric, sense, over, current: floor }));
 }
 
@@ -46,7 +50,7 @@ export function chooseTargets(samples: Samples, asked: readonly string[]): Targe
   const traitOf = (metric: string) => seeds.find(({ traits }) => traits?.[metric])?.traits?.[metric] ?? {};
   const references = trial.stages.filter(({ kind }) => kind === 'reference');
   const isOfInterest = (metric: string): boolean =>
-    !isCostMetric(metric, trial.stages) &&
+    !isLeftAlone(metric, trial) &&
     traitOf(metric).better !== 'neither' &&
     !references.some(({ metricPrefix }) => metric.startsWith(metricPrefix));
   return (asked.length > 0 ? asked : Object.keys(seeds[0].metrics).filter(isOfInterest)).flatMap((metric) => {
@@ -79,9 +83,9 @@ function spareShare({ over = 'worst' }: Target, { repeats }: Trial): number {
 export function propose(target: Target, targets: readonly Target[], samples: Samples): Proposal {
   const { metric, sense, over = 'worst' } = target;
   const { trial, seeds, controls } = samples;
-  const measured = seeds.flatMap(({ metrics, traits }) =>
+  const measured = seeds.flatMap(({ seed, metrics, traits }) =>
     typeof metrics[metric] === 'number'
-      ? { value: metrics[metric], outOf: traits?.[metric]?.out_of as number | undefined }
+      ? { seed, value: metrics[metric], outOf: traits?.[metric]?.out_of as number | undefined }
       : [],
   );
   // A gate that lets some seeds fail is set as if half as many had: the other half is its margin.

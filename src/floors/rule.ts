@@ -13,7 +13,11 @@ const TAIL = 0.00135;
 /** One minus the confidence with which the seeds bound a proportion. */
 const BOUND_RISK = 0.05;
 
+/** A constant below this is taken for the rounding error of a sum that should be 0. */
+const ROUNDING_ERROR = 1e-14;
+
 export interface Reading {
+  seed: number;
   value: number;
   /** For a proportion. */
   outOf?: number;
@@ -55,14 +59,19 @@ function tallyOf(readings: readonly Reading[], sense: Sense): Tally | undefined 
 /** One count, or what stands in for it: the least margin that a floor has, however little the seeds differ. */
 function leastMargin(values: number[], tally: Tally | undefined, { sense, trait }: Evidence): number {
   if (tally) return 1 / tally.fewestTrials;
-  const distinct = [...new Set(values)].sort((a, b) => a - b);
-  const isCount = values.every(Number.isInteger);
-  if (distinct.length > 1) return isCount ? 1 : min(distinct.slice(1).map((value, below) => value - distinct[below]));
+  // Values that differ only by rounding are the same.
+  const distinct = [...new Set(values.map(withoutRounding))].sort((a, b) => a - b);
+  if (distinct.length > 1)
+    return distinct.every(Number.isInteger) ? 1 : min(distinct.slice(1).map((value, below) => value - distinct[below]));
   const [constant] = distinct;
-  if (trait.tolerance) return toleranceAt(constant, trait.tolerance);
+  if (typeof trait.tolerance === 'number' && trait.tolerance > 0) return trait.tolerance;
   // It may be a proportion of an unknown number, so each seed counts as one trial.
-  if (constant === 1 && sense === 'min') return chanceUpperBound(0, values.length, BOUND_RISK);
-  return Math.max(isCount && constant !== 0 ? 1 : 0, toleranceAt(constant));
+  if (constant === 1 && sense === 'min' && !trait.tolerance) return chanceUpperBound(0, values.length, BOUND_RISK);
+  return Math.abs(constant) < ROUNDING_ERROR ? 0 : toleranceAt(constant, trait.tolerance || undefined);
+}
+
+function withoutRounding(value: number): number {
+  return Number(value.toPrecision(12));
 }
 
 /** The roundest number that is at most `highest` and at least `lowest`, and gives away under a tenth of the margin. */
@@ -76,7 +85,7 @@ function roundDown(highest: number, lowest: number, margin: number): number {
 
 function falseAlarmsAt(floor: number, values: number[], tally: Tally | undefined): FalseAlarms {
   const deviation = sampleStandardDeviation(values);
-  const varies = new Set(values).size > 1;
+  const varies = new Set(values.map(withoutRounding)).size > 1;
   // A whole number may yet change on a rare seed. Any other that never varies does not depend on the seed.
   if (!varies && !tally)
     return Number.isInteger(values[0]) ? { rate: 1 / (values.length + 1), isBound: true } : { rate: 0, isBound: false };
@@ -110,7 +119,9 @@ export function proposeFloor(evidence: Evidence): Ruling {
   const tally = tallyOf(kept, sense);
   const step = leastMargin(values, tally, evidence);
   if (step === 0)
-    return none('it is 0 on every seed, which gives no scale; under "metrics", give its "out_of" or a "tolerance"');
+    return none(
+      'it is 0 on every seed, but for rounding, which gives no scale; under "metrics", give its "out_of" or a "tolerance"',
+    );
   const limits = [worst - Math.max(spread, step), middle - SIGMAS * spread];
   if (tally) {
     const { misses, trials, fewestTrials, perfect } = tally;
@@ -122,15 +133,19 @@ export function proposeFloor(evidence: Evidence): Ruling {
   const lowest = control ? signed(control.value) + Math.max(SIGMAS * spread, step) : -Infinity;
   const side = sense === 'min' ? ['at most', 'at least'] : ['at least', 'at most'];
   const needed = `the seeds need ${side[0]} ${formatValue(signed(highest), signed(lowest))}`;
+  const isOutlier = worst < middle - 2 * SIGMAS * spread && withoutRounding(worst) !== withoutRounding(middle);
+  const remedy = isOutlier
+    ? `seed ${kept[0].seed} lies far out, and a gate with "seeds" and "successes" could allow for that`
+    : 'only report the metric';
   if (lowest > highest + 1e-9 * step)
     return none(
-      `${needed}, but the control ${control.name}, at ${formatValue(control.value)}, needs ${side[1]} ${formatValue(signed(lowest), signed(highest))}`,
+      `${needed}, but the control ${control.name}, at ${formatValue(control.value)}, needs ${side[1]} ${formatValue(signed(lowest), signed(highest))}; ${remedy}`,
     );
 
   const floor = roundDown(highest, lowest, middle - highest);
   const isNeverNegative =
     sense === 'min' && worst >= 0 && (trait.better ?? 'higher') === 'higher' && !evidence.isTwoSided;
   const isOutOfReach = tally ? floor <= tally.perfect - 1 : isNeverNegative && floor <= 0;
-  if (!control && isOutOfReach) return none(`${needed}, which nothing could fail`);
+  if (!control && isOutOfReach) return none(`${needed}, which nothing could fail; ${remedy}`);
   return { ...facts, floor: signed(floor), falseAlarms: falseAlarmsAt(floor, values, tally) };
 }

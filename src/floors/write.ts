@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { chmodSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { parse } from 'yaml';
-import { mergeIntoYaml } from '../catalogue/edit.js';
+import { commentsOf, mergeIntoYaml } from '../catalogue/edit.js';
 import { replan } from '../catalogue/load.js';
 import type { SourceFile } from '../catalogue/located.js';
 import type { Plan, Trial } from '../catalogue/plan.js';
@@ -13,7 +13,8 @@ import type { KeyPath } from '../core/validate.js';
 import { onUserPath, readText, writeAtomically } from '../io/files.js';
 import type { Calibration } from '../records/floors.js';
 
-type Floor = Omit<Bound, 'declaredAt'>;
+/** Bounds that were written as one gate share its `declaredAt` and its `oldReason`. */
+type Floor = Omit<Bound, 'declaredAt'> & { declaredAt?: string; oldReason?: string };
 
 /** Every bound of each metric that gets a new one. A gate is rewritten only if all its sides are confirmed. */
 function newFloors({ proposals }: Calibration, { bounds }: Trial): Floor[] {
@@ -27,18 +28,26 @@ function newFloors({ proposals }: Calibration, { bounds }: Trial): Floor[] {
     );
   const isSame = (a: Floor, b: Floor): boolean => a.metric === b.metric && a.sense === b.sense && a.over === b.over;
   const touched = bounds.filter(({ metric }) => fresh.some((floor) => floor.metric === metric));
-  return [...new Set([...touched.map((bound) => fresh.find((floor) => isSame(floor, bound)) ?? bound), ...fresh])];
+  const rewritten = touched.map((bound) => ({
+    ...bound,
+    ...fresh.find((floor) => isSame(floor, bound)),
+    oldReason: bound.because,
+  }));
+  return [...rewritten, ...fresh.filter((floor) => !touched.some((bound) => isSame(floor, bound)))];
 }
 
 function toYamlGates(floors: readonly Floor[]): object {
   const entries = Array.from(
     groupBy(floors, ({ metric }) => metric),
     ([metric, own]) => {
-      const gates = Array.from(groupBy(own, ({ over, because }) => `${over} ${because}`).values(), (sides) => {
-        const [{ over, because }] = sides;
-        const quorum = typeof over === 'number' ? { successes: over } : over === 'median' && { over };
-        return { ...Object.fromEntries(sides.map(({ sense, floor }) => [sense, floor])), ...quorum, because };
-      });
+      const gates = Array.from(
+        groupBy(own, ({ over, declaredAt, oldReason }) => `${over} ${declaredAt} ${oldReason}`).values(),
+        (sides) => {
+          const [{ over, because }] = sides;
+          const quorum = typeof over === 'number' ? { successes: over } : over === 'median' && { over };
+          return { ...Object.fromEntries(sides.map(({ sense, floor }) => [sense, floor])), ...quorum, because };
+        },
+      );
       return [metric, gates.length === 1 ? gates[0] : gates];
     },
   );
@@ -75,7 +84,7 @@ function candidateEdits(text: string, { experiment, when }: Trial, gates: object
   ];
 }
 
-/** An edit is taken only if the catalogue then plans to these floors, with every other floor as it was. */
+/** An edit is taken only if the catalogue then plans to these floors, with every other floor and every comment as it was. */
 function edit(plan: Plan, sources: readonly SourceFile[], trial: Trial, floors: readonly Floor[]): SourceFile[] {
   const source = sources.find(({ name }) => trial.declaredAt.startsWith(`${name}:`)) as SourceFile;
   const expected = fingerprint(replan(plan, sources).trials, ({ id, bounds }) =>
@@ -87,7 +96,8 @@ function edit(plan: Plan, sources: readonly SourceFile[], trial: Trial, floors: 
     const text = mergeIntoYaml(source.text, path, value);
     const edited = sources.map((each) => (each === source && text ? { ...each, text } : each));
     const { trials, isValid } = replan(plan, edited);
-    if (isValid && fingerprint(trials, ({ bounds }) => bounds) === expected) return edited;
+    const keepsComments = text && commentsOf(text).length === commentsOf(source.text).length;
+    if (isValid && keepsComments && fingerprint(trials, ({ bounds }) => bounds) === expected) return edited;
   }
   throw new InputError(
     `${trial.declaredAt}: the floors of ${trial.id} cannot be changed without changing another's; nothing was written, so copy them in by hand`,

@@ -23,13 +23,48 @@ export function messagesSince(folder: string, commit: string): Message[] {
     .map((entry) => ({ commit: entry.slice(0, entry.indexOf('\n')), text: entry.slice(entry.indexOf('\n')) }));
 }
 
-/** The wanted files directly in a folder, as they were at a commit. Links inside the repository are followed. */
+/** The wanted files directly in a folder, as they were at a commit. Links and a move of the folder are followed. */
 export function filesAt(
   folder: string,
   commit: string,
   isWanted: (name: string) => boolean,
 ): { name: string; text: string }[] {
-  const prefix = git(folder, 'rev-parse', '--show-prefix') ?? '';
+  const now = git(folder, 'rev-parse', '--show-prefix') ?? '';
+  const files = filesIn(folder, commit, now, isWanted);
+  const former = files.length === 0 ? formerPrefix(folder, commit, now, isWanted) : undefined;
+  return former === undefined ? files : filesIn(folder, commit, former, isWanted);
+}
+
+/** Where the folder's wanted files were, if git sees that they have moved since the commit. */
+function formerPrefix(
+  folder: string,
+  commit: string,
+  prefix: string,
+  isWanted: (name: string) => boolean,
+): string | undefined {
+  const renames =
+    git(
+      folder,
+      '-c',
+      'diff.relative=false',
+      'diff',
+      '-z',
+      '--name-status',
+      '--find-renames=20%',
+      '--diff-filter=R',
+      commit,
+    ) ?? '';
+  const moves = Array.from(renames.matchAll(/R\d+\0([^\0]+)\0([^\0]+)/g), ([, from, to]) => ({ from, to }));
+  const { from } = moves.find(({ to }) => to === prefix + posix.basename(to) && isWanted(posix.basename(to))) ?? {};
+  return from?.slice(0, from.lastIndexOf('/') + 1);
+}
+
+function filesIn(
+  folder: string,
+  commit: string,
+  prefix: string,
+  isWanted: (name: string) => boolean,
+): { name: string; text: string }[] {
   const entries = git(folder, 'ls-tree', '-z', '--full-tree', `${commit}:${prefix}`)?.split('\0') ?? [];
   return entries.flatMap((entry) => {
     const [, mode, object, name = ''] = /^(\d+) blob (\w+)\t(.*)$/s.exec(entry) ?? [];

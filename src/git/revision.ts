@@ -1,5 +1,5 @@
-import { readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { hashText } from '../io/hash.js';
 import { git } from './git.js';
 
@@ -13,12 +13,20 @@ export interface Revision {
 }
 
 /** Other untracked files are mostly data and outputs, which may be huge and which runs themselves write. */
-const CODE = /\.(c|cc|cpp|cu|cxx|f|f90|go|h|hpp|java|jl|js|m|mjs|pl|py|r|rs|sh|ts)$/i;
+export const CODE = /\.(c|cc|cpp|cu|cxx|f|f90|go|h|hpp|java|jl|js|m|mjs|pl|py|r|rs|sh|ts)$/i;
+
+/** A workflow may write scripts, which are no part of the source. */
+function isOutput(path: string): boolean {
+  const parent = dirname(path);
+  return (
+    parent !== path && !existsSync(join(parent, '.git')) && (existsSync(join(parent, 'run.json')) || isOutput(parent))
+  );
+}
 
 function untrackedCode(folder: string): unknown[] {
   const names = git(folder, 'ls-files', '--others', '--exclude-standard', '-z', ':/')?.split('\0') ?? [];
   return names
-    .filter((name) => CODE.test(name))
+    .filter((name) => CODE.test(name) && !isOutput(join(folder, name)))
     .map((name) => {
       const path = join(folder, name);
       return [name, statSync(path, { throwIfNoEntry: false })?.isFile() && hashText(readFileSync(path))];

@@ -3,6 +3,7 @@ import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { InputError, StageError } from '../core/errors.js';
 import { onUserPath } from './files.js';
+import { isRunning } from './liveness.js';
 
 const STAGING = /^\.(?<target>.*)\.partial-(?<pid>\d+)-\d+@(?<host>.*)$/;
 /** An error that has crossed from another thread keeps only its message. */
@@ -16,7 +17,7 @@ export function stagingName(target: string): string {
 /** What a staging name says. Only its own machine can tell whether the owner is still running. */
 export function readStagingName(name: string): { target: string; ownerRuns?: boolean } | undefined {
   const { target, pid, host } = STAGING.exec(name)?.groups ?? {};
-  return pid ? { target, ownerRuns: host === hostname() ? isRunning(Number(pid)) : undefined } : undefined;
+  return pid ? { target, ownerRuns: host === hostname() ? isRunning({ pid: Number(pid) }) : undefined } : undefined;
 }
 
 export function refuseFolderWithContent(folder: string): void {
@@ -62,12 +63,4 @@ function moveUp(staging: string, folder: string): void {
     throw new InputError(`${join(folder, taken)}: another program wrote this meanwhile; choose another folder`);
   for (const name of names) renameSync(join(staging, name), join(folder, name));
   rmdirSync(staging);
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
-  }
 }

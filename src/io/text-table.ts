@@ -13,6 +13,8 @@ export interface TextTable {
   /** The lines above the header. */
   above: TextRow[];
   rows: TextRow[];
+  /** Those below the header that start with `#`, which `rows` leaves out. */
+  comments(): TextRow[];
   /** Whether a comma inside a cell can only be part of a number, because commas do not separate the cells. */
   decimalCommas: boolean;
 }
@@ -29,13 +31,34 @@ function splitter(separator: Separator): Splitter {
     return (line) => Array.from(line.matchAll(/"([^"]*)"|\S+/g), ([cell, quoted]) => quoted ?? cell);
   }
   const format = dsvFormat(separator);
-  return (line) => (format.parseRows(line)[0] ?? []).map((cell) => cell.trim());
+  // People type a space after the separator, even before a quote.
+  const spacedQuote = new RegExp(`("[^"]*")|(?<=[${separator}]) +(?=")`, 'g');
+  return (line) =>
+    (format.parseRows(line.includes(' "') ? line.replace(spacedQuote, '$1') : line)[0] ?? []).map((cell) =>
+      cell.trim(),
+    );
 }
 
 /** In `error 0,5` the comma is a decimal mark, but in `error,0.5` and `error, 0.5` it separates. */
 function separatorOf(line: string): Separator {
   if (/^\s*[^\s,;|"]+(\s*[:=])? +[^\s,;|]/.test(line) && !/[\t;]/.test(line)) return ' ';
   return SEPARATORS.find((separator) => line.trim().includes(separator)) ?? ' ';
+}
+
+/** Empty, or a rule as in a Markdown table. */
+const NO_ROW = /^[\s,;|"]*$|^(?=.*---)[\s,;|:+-]*$/;
+const MOST_LINES_IN_A_CELL = 100;
+
+/** Joins the lines of a quoted cell onto its first. The others become empty, so that lines keep their numbers. */
+function joinQuotedLines(lines: string[], first: number, separator: Separator): void {
+  const isOpen = (line: string): boolean => line.includes('"') && line.split('"').length % 2 === 0;
+  for (let start = first; start < lines.length; start++) {
+    if (!isOpen(lines[start]) || !`${separator}${lines[start]}`.includes(`${separator}"`) || /^\s*#/.test(lines[start]))
+      continue;
+    const more = lines.slice(start + 1, start + MOST_LINES_IN_A_CELL).findIndex(isOpen) + 1;
+    lines[start] = lines.slice(start, start + more + 1).join('\n');
+    lines.fill('', start + 1, start + more + 1);
+  }
 }
 
 /**
@@ -46,15 +69,23 @@ export function parseTextTable(text: string, isHeader: (cells: string[]) => bool
   const lines = text.split(/\r\n|\r|\n/);
   const splitters = new Map(SEPARATORS.map((separator) => [separator, splitter(separator)]));
   const split = (line: string, separator: Separator): string[] => splitters.get(separator)?.(line) ?? [];
-  const rowsOf = (start: number, end: number, separator?: Separator): TextRow[] =>
+  const rowsOf = (start: number, end: number, separator?: Separator, commented = false): TextRow[] =>
     lines
       .slice(start, end)
       .map((content, index) => ({ content, line: start + index + 1 }))
-      .filter(({ content }) => !/^\s*#|^[\s,;|"]*$/.test(content))
+      .filter(({ content }) => /^\s*#/.test(content) === commented && !NO_ROW.test(content))
       .map(({ content, line }) => ({ line, cells: split(content, separator ?? separatorOf(content)) }));
 
   const separatorIfHeader = (line: string): Separator | undefined =>
-    SEPARATORS.find((separator) => isHeader(split(line.replace(/^\s*#+/, ''), separator)));
+    [
+      ...SEPARATORS.filter((separator) =>
+        line
+          .replace(/^\s*#+/, '')
+          .trim()
+          .includes(separator),
+      ),
+      '\t' as const,
+    ].find((separator) => isHeader(split(line.replace(/^\s*#+/, ''), separator)));
   let found: { index: number; separator: Separator } | undefined;
   for (const [index, line] of lines.slice(0, MOST_TITLE_LINES).entries()) {
     const separator = separatorIfHeader(line);
@@ -64,15 +95,23 @@ export function parseTextTable(text: string, isHeader: (cells: string[]) => bool
   }
   if (found) {
     const { index, separator } = found;
+    if (separator !== ' ') joinQuotedLines(lines, index + 1, separator);
+    const header = split(lines[index].replace(/^\s*#+/, ''), separator);
+    const rows = rowsOf(index + 1, lines.length, separator);
+    // R gives each row a quoted name, and the header none for that column.
+    const hasRowNames =
+      rows.length > 0 &&
+      rows.every(({ line, cells }) => cells.length === header.length + 1 && lines[line - 1].startsWith('"'));
     return {
-      header: split(lines[index].replace(/^\s*#+/, ''), separator),
+      header: hasRowNames && lines[index].startsWith('"') ? ['', ...header] : header,
       headerLine: index + 1,
       above: rowsOf(0, index),
-      rows: rowsOf(index + 1, lines.length, separator),
+      rows,
+      comments: () => rowsOf(index + 1, lines.length, separator, true),
       decimalCommas: separator !== ',',
     };
   }
-  return { above: [], rows: rowsOf(0, lines.length), decimalCommas: true };
+  return { above: [], rows: rowsOf(0, lines.length), comments: () => [], decimalCommas: true };
 }
 
 /** In a row that is too short or too long, no cell can be trusted to stand under its name. */

@@ -54,6 +54,8 @@ export interface Calibration {
   /** Why there are no proposals. */
   problem?: string;
   proposals: Proposal[];
+  /** The gated metrics that are costs or known failures. */
+  leftAlone?: string[];
   /** Of all its floors together. */
   falseAlarms?: FalseAlarms;
 }

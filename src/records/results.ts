@@ -33,6 +33,8 @@ export interface StageRecord {
   identity?: Record<string, string>;
   downloads?: Provenance[];
   cache?: CacheUse;
+  /** How a reference turned its input down, where the experiment went on without it. */
+  refusal?: string;
   /** The truth roles that a workflow step was shown. */
   revealed?: string[];
   /** Unix time. */

@@ -1,4 +1,5 @@
 import type { Revision } from '../git/revision.js';
+import type { Owner } from '../io/liveness.js';
 
 /** When, where and on which source something ran. */
 export interface Setting extends Revision {
@@ -34,7 +35,7 @@ export interface RunRecord extends Setting {
   /** The hash of the code behind each component of a plug-in. */
   plugins: Record<string, string>;
   experiments: Record<string, TrialRecord>;
-  runningAs?: number;
+  runningAs?: Owner;
   programs?: Record<string, object>;
 }
 

@@ -35,25 +35,34 @@ function proposalRow({
 }
 
 function remarks({ metric, floor, current, because, heldOut, earlierMisses }: Proposal): string[] {
-  const advice = current === undefined ? 'only report it' : 'its gate is left as it is, but should go';
+  const advice = current === undefined ? '' : ' (its gate is left as it is)';
   return [
     ...(earlierMisses
       ? [`${count(earlierMisses, 'held-out seed')} missed a first floor, so it was set again with those seeds`]
       : []),
-    ...(floor === undefined ? [`no honest floor exists: ${because}; ${advice}`] : [`because ${because}`]),
+    ...(floor === undefined ? [`no honest floor exists: ${because}${advice}`] : [`because ${because}`]),
     ...(heldOut?.confirmed === false
       ? [`not confirmed: ${count(heldOut.misses, 'held-out seed')} missed it; calibrate with more --seeds`]
       : []),
   ].map((remark) => `${metric}: ${remark}`);
 }
 
-export function formatCalibration({ id, firstSeed, seeds, problem, proposals, falseAlarms }: Calibration): string {
+export function formatCalibration({
+  id,
+  firstSeed,
+  seeds,
+  problem,
+  proposals,
+  leftAlone = [],
+  falseAlarms,
+}: Calibration): string {
   if (problem) return `${id}: ${problem}\n`;
   const header = ['metric', 'floor', 'now', 'median', 'worst', 'spread', 'control', 'held-out', 'false alarms'];
   return [
     `${id}, seeds ${firstSeed} to ${firstSeed + seeds - 1}`,
     formatColumns([header, ...proposals.map(proposalRow)]),
     ...new Set(proposals.flatMap(remarks)),
+    ...(leftAlone.length > 0 ? [`Left alone, as costs or known failures: ${leftAlone.join(', ')}`] : []),
     ...(falseAlarms ? [`Expected false-alarm rate on a new seed: ${formatRate(falseAlarms)}`] : []),
     '',
   ].join('\n');

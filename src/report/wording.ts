@@ -15,13 +15,16 @@ export function statusWord({ status, known }: ExperimentResult): string {
 }
 
 /** Why an experiment did not simply pass, a line for each cause. */
-export function causes({ error, gates, reason, known, comparison }: ExperimentResult): string[] {
+export function causes({ error, gates, reason, known, comparison, stages }: ExperimentResult): string[] {
   return [
     ...(known ? [`known failure (${known.because})`] : []),
     ...(error ? [`${error.stage}: ${error.message} [${error.class}]`] : []),
     ...gates.filter((gate) => !gate.passed).map(describeCheck),
     ...(comparison && comparison.verdict !== 'pass' ? [`bench: ${comparisonLine(comparison)}`] : []),
     ...(reason ? [reason] : []),
+    ...stages.flatMap(({ name, refusal }) =>
+      refusal ? `${name} refused, so its optional scorers were left out: ${refusal}` : [],
+    ),
   ];
 }
 

@@ -1,13 +1,17 @@
 // What a stage's products depend on.
-import { realpathSync, statSync } from 'node:fs';
-import { basename, isAbsolute, resolve } from 'node:path';
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { Stage, Trial } from '../catalogue/plan.js';
-import { unfilled } from '../catalogue/template.js';
-import { type Artifact, mapPaths } from '../core/artifact.js';
+import { type Artifact, listPaths, mapPaths } from '../core/artifact.js';
 import type { Environment } from '../core/variables.js';
 import { findProgram } from '../execute/programs.js';
-import { buildHash } from '../io/files.js';
+import { buildHash, isInside, shortPath } from '../io/files.js';
 import { hashPaths, hashText } from '../io/hash.js';
+import { walk } from '../io/tree.js';
+
+const MOST_SCRIPT_BYTES = 1 << 20;
+/** These differ from run to run, and no reader wants them. */
+const BY_PRODUCT = /(\.log|[\\/]metrics\.tsv)$/;
 
 /** Hashes, so that no secret is stored, under the words by which a change is reported. */
 export type Facts = Record<string, string>;
@@ -19,9 +23,11 @@ export interface Circumstances {
   identity?: object;
   /** By placeholder name. */
   inputs: Record<string, Artifact>;
+  /** By the name of each earlier stage. */
+  neighbours: ReadonlyMap<string, string>;
 }
 
-export function gatherFacts({ trial, stage, env, identity, inputs }: Circumstances): Facts {
+export function gatherFacts({ trial, stage, env, identity, inputs, neighbours }: Circumstances): Facts {
   const { component, parameters, origins, contract } = stage;
   const mentioned = Array.from(JSON.stringify(parameters).matchAll(/\$\{?(\w+)/g), ([, name]) => name);
   const programs = (contract.programs ?? []).flatMap((name) => findProgram(name, env) ?? []);
@@ -31,8 +37,11 @@ export function gatherFacts({ trial, stage, env, identity, inputs }: Circumstanc
     'the seed': trial.seed,
     'the number of threads': trial.threads,
     'its source or version': [identity, component.plugin?.sha256],
-    'its program': programs.map((path) => [realpathSync(path), statSync(path).size]),
+    'its program': programs.map(describeProgram),
     'its environment': [...Object.keys({ ...trial.env, ...stage.env }), ...mentioned].map((name) => [name, env[name]]),
+    'a file beside its input': Object.values(stage.wires)
+      .flat()
+      .map((wire) => neighbours.get(wire.stage)),
     // An outside program's work outlasts an upgrade.
     truthgate: component.delegates && !component.plugin ? undefined : buildHash(),
     'the platform': [process.platform, process.arch],
@@ -46,34 +55,29 @@ export function gatherFacts({ trial, stage, env, identity, inputs }: Circumstanc
   return Object.fromEntries(Object.entries(facts).map(([name, value]) => [name, hashText(JSON.stringify([value]))]));
 }
 
-function textsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  return value && typeof value === 'object' ? Object.values(value).flatMap(textsIn) : [];
+/** A script is known by its content, and a large binary more cheaply. */
+function describeProgram(path: string): unknown {
+  const { size, mtimeMs } = statSync(path);
+  return size <= MOST_SCRIPT_BYTES ? hashText(readFileSync(path)) : [realpathSync(path), size, mtimeMs];
 }
 
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-/** The files that its parameters name, whole or inside a text, such as a script that `source` forgot. */
-export function namedFiles({ parameters, origins }: Stage): string[] {
-  const paths = Object.entries(parameters).flatMap(([key, value]) =>
-    textsIn(unfilled(value))
-      .flatMap((text) => [
-        text,
-        text.slice(text.indexOf('=') + 1),
-        ...text.split(/["']/),
-        ...text.split(/[\s"'=;,<>|()]+/),
-      ])
-      .map((word) => (isAbsolute(word) ? word : resolve(origins[key], word))),
-  );
-  return [...new Set(paths)].filter((path) => !/^\/(dev|proc|sys)\//.test(path) && isFile(path));
-}
-
-export function hashIfFile(path: string, signal: AbortSignal): Promise<string> | undefined {
-  return isFile(path) ? hashPaths(path, signal) : undefined;
+/** Of the files beside a stage's outputs, which a reader may open too, as it would the data file of a header. */
+export function hashNeighbours(out: string, artifacts: readonly Artifact[], signal: AbortSignal): Promise<string> {
+  const declared = new Set(artifacts.flatMap(({ paths }) => listPaths(paths)));
+  const isDeclared = (path: string): boolean =>
+    declared.has(path) || (path !== dirname(path) && isDeclared(dirname(path)));
+  const inside = existsSync(out)
+    ? Array.from(walk(out)).flatMap(({ path, stats }) => (stats.isFile() ? path : []))
+    : [];
+  // Among the user's own files, only those with the same stem.
+  const stemOf = (path: string): string => join(dirname(path), basename(path).split('.')[0]);
+  const outside = [...declared].filter((path) => !isInside(path, out));
+  const stems = new Set(outside.map(stemOf));
+  const siblings = [...new Set(outside.map(dirname))]
+    .flatMap((folder) =>
+      readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isFile() ? join(folder, entry.name) : [])),
+    )
+    .filter((path) => stems.has(stemOf(path)));
+  const neighbours = [...inside, ...siblings].filter((path) => !isDeclared(path) && !BY_PRODUCT.test(path));
+  return hashPaths(Object.fromEntries(neighbours.map((path) => [shortPath(path, out), path])), signal);
 }

@@ -1,9 +1,11 @@
 // Runs a dataset or a reference through the stage cache.
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { fromFailure, type StageError, toFailure } from '../core/errors.js';
+import { CODE } from '../git/revision.js';
 import { logTail } from '../io/log.js';
-import { stampOf } from '../io/tree.js';
-import { gatherFacts, hashIfFile, namedFiles } from './cache-key.js';
+import { gatherFacts } from './cache-key.js';
+import { fingerprint, fingerprintNamed } from './named-paths.js';
 import type { Made, StageRun } from './stage.js';
 import type { Outcome, StageCache } from './stage-cache.js';
 
@@ -15,9 +17,15 @@ export interface Caching {
 
 /** From 124 up, shells and launchers report a timeout, a program that could not start, or a signal. */
 const FIRST_LAUNCHER_CODE = 124;
-/** How programs say that the machine, and not their input, was at fault. */
-const MISHAP =
-  /No space left|quota exceeded|MemoryError|allocate memory|out of memory|ModuleNotFoundError|ImportError|not found$|KeyboardInterrupt|Killed/im;
+/** How programs say that the machine, a missing tool or a killed child was at fault, and not their input. */
+const MISHAP = new RegExp(
+  [
+    'No space left|quota exceeded|MemoryError|allocate memory|out of memory',
+    'ModuleNotFoundError|ImportError|No such file|not found$|Permission denied|OSError|ENOENT|licen[cs]e',
+    'KeyboardInterrupt|Killed|\\bsignal\\s+\\d|\\bSIG(KILL|TERM|SEGV|ABRT|BUS|INT)\\b|CalledProcessError|Timeout|timed out|Connection',
+  ].join('|'),
+  'im',
+);
 
 /** Whether a program turned its input down, and so would again. */
 export function isRefusal(error: unknown, log: string): boolean {
@@ -26,8 +34,17 @@ export function isRefusal(error: unknown, log: string): boolean {
   return (errorClass === 'input' || (errorClass === 'exit' && exitCode < FIRST_LAUNCHER_CODE)) && !MISHAP.test(said);
 }
 
-/** `inputsHold` tells whether the earlier stages' outputs are still what their hashes say. */
-export async function runCached(run: StageRun, { cache, stores }: Caching, inputsHold: () => boolean): Promise<Made> {
+export interface Earlier {
+  /** Whether the earlier stages' outputs are still what their hashes say. */
+  inputsHold(): boolean;
+  neighbours: ReadonlyMap<string, string>;
+}
+
+export async function runCached(
+  run: StageRun,
+  { cache, stores }: Caching,
+  { inputsHold, neighbours }: Earlier,
+): Promise<Made> {
   const { stage, site, folder, log } = run;
   const { trial, signal } = site;
   const obstacle = stage.uncached ?? (inputsHold() ? undefined : 'an earlier step wrote to its input');
@@ -40,7 +57,7 @@ export async function runCached(run: StageRun, { cache, stores }: Caching, input
   const place = {
     folder,
     name: `${trial.id}/${stage.name}`,
-    facts: gatherFacts({ trial, stage, env: run.env, identity, inputs }),
+    facts: gatherFacts({ trial, stage, env: run.env, identity, inputs, neighbours }),
     signal,
   };
 
@@ -57,15 +74,26 @@ export async function runCached(run: StageRun, { cache, stores }: Caching, input
   run.cache = { hit: false, reason: restored };
   if (!stores) return run.make();
 
-  const stamps = new Map(namedFiles(stage).map((path) => [path, stampOf(path)]));
+  const before = await fingerprintNamed(stage, run.env, site.folder, signal);
   const keep = async (outcome: Outcome): Promise<void> => {
-    const named: Record<string, string> = {};
-    // One that changed while the stage ran is its own log or output.
-    for (const [path, stamp] of stamps)
-      if (stampOf(path) === stamp) named[path] = (await hashIfFile(path, signal)) ?? '';
-    const refused = inputsHold()
-      ? await cache.store(place, outcome, { component: stage.component.name, named }, stage.kind !== 'reference')
-      : 'it wrote to its input';
+    const named = { ...before };
+    const edited: string[] = [];
+    for (const [path, print] of Object.entries(before)) {
+      if ((await fingerprint(path, signal)) === print) continue;
+      // What changed while the stage ran is its own log or output, unless it is code.
+      delete named[path];
+      if (print && CODE.test(path)) edited.push(path);
+    }
+    await run.setUp(join(site.folder, 'setup.log'));
+    let refused = inputsHold() ? undefined : 'it wrote to its input';
+    if (edited.length > 0 || JSON.stringify(run.identity) !== JSON.stringify(identity[0]))
+      refused = 'its source changed during the run';
+    refused ??= await cache.store(
+      place,
+      outcome,
+      { component: stage.component.name, named },
+      stage.kind !== 'reference',
+    );
     if (refused) run.cache = { hit: false, reason: `it cannot be cached: ${refused}` };
   };
   const made = await run.make().catch(async (error) => {

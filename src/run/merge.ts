@@ -95,7 +95,10 @@ export async function mergeShards(folders: readonly string[], out: string): Prom
     ...summarise(experiments, {
       interrupted: false,
       noSkips: runs.some((run) => run.record.options.noSkips),
-      warnings: [...new Set([...new Set(owners.values())].flatMap((run) => run.summary.warnings))],
+      warnings: [
+        ...new Set([...new Set(owners.values())].flatMap((run) => run.summary.warnings)),
+        ...(record.sourceSha256 ? [] : ['outside git, a change to the source between shards goes unnoticed']),
+      ],
       startedAt,
       wallSeconds: Math.max(...runs.map((run) => run.summary.wallSeconds)),
       baseline: joinBaselines(runs),

@@ -2,8 +2,9 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Trial } from '../catalogue/plan.js';
 import { InputError } from '../core/errors.js';
-import { killOrphans, sendSignal } from '../execute/terminate.js';
+import { killOrphans } from '../execute/terminate.js';
 import { readText } from '../io/files.js';
+import { isRunning } from '../io/liveness.js';
 import { readRunRecord } from '../records/read.js';
 import type { ExperimentResult } from '../records/results.js';
 import { firstDifference, type RunRecord } from '../records/run-record.js';
@@ -29,10 +30,11 @@ export function recoverResults(folder: string, trials: readonly Trial[], record:
     );
 
   const { runningAs, host } = earlier;
-  if (runningAs && runningAs !== process.pid && host.name === record.host.name) {
-    if (sendSignal(runningAs, 0))
-      throw new InputError(`${folder}: process ${runningAs} is still running this; wait for it, or stop it`);
-    killOrphans(runningAs);
+  if (runningAs && host.name === record.host.name) {
+    if (isRunning(runningAs))
+      throw new InputError(`${folder}: process ${runningAs.pid} is still running this; wait for it, or stop it`);
+    // A process that has its number now may be another run.
+    if (!isRunning({ pid: runningAs.pid })) killOrphans(runningAs.pid);
   }
 
   const finished = new Map<string, ExperimentResult>();

@@ -7,6 +7,7 @@ import { InputError, toFailure } from '../core/errors.js';
 import type { Environment } from '../core/variables.js';
 import { sourceWarnings } from '../git/revision.js';
 import { toJson, writeAtomically } from '../io/files.js';
+import { thisProcess } from '../io/liveness.js';
 import type { BaselineReport, ExperimentResult, Summary } from '../records/results.js';
 import type { RunRecord, Shard } from '../records/run-record.js';
 import { bulkDropper } from './bulk.js';
@@ -135,7 +136,7 @@ export async function runPlan(plan: Plan, options: RunOptions, extras: Extras = 
       wallSeconds: (performance.now() - startMs) / 1000,
       baseline: interrupted ? undefined : review?.(experiments, record),
     });
-    const runningAs = hasEnded ? undefined : process.pid;
+    const runningAs = hasEnded ? undefined : thisProcess();
     writeAtomically(
       join(folder, 'run.json'),
       toJson({ ...record, runningAs, programs: describePrograms(experiments) }),

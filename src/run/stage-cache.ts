@@ -10,7 +10,8 @@ import { isInside } from '../io/files.js';
 import { hashPaths, hashText } from '../io/hash.js';
 import { cacheFolder, Shelf } from '../io/shelf.js';
 import { copyTree, walk } from '../io/tree.js';
-import { type Facts, hashIfFile } from './cache-key.js';
+import type { Facts } from './cache-key.js';
+import { fingerprint } from './named-paths.js';
 import type { Made } from './stage.js';
 
 const DEFAULT_MOST_BYTES = 10 * 2 ** 30;
@@ -29,7 +30,7 @@ export interface Entry {
   madeBy: string;
   component: string;
   bytes: number;
-  /** The hash of each file that its parameters name. */
+  /** The fingerprint of each path that its parameters name. */
   named: Record<string, string>;
   /** With paths from the stage's folder. */
   outcome: Outcome;
@@ -70,7 +71,7 @@ export class StageCache {
     if (!entry) return this.#whyMissing(place);
     try {
       for (const [path, sha256] of Object.entries(entry.named))
-        if ((await hashIfFile(path, signal)) !== sha256) return `${path} changed`;
+        if ((await fingerprint(path, signal)) !== sha256) return `${path} changed`;
       await copyKept(this.entries.path(key), folder);
       const outcome = movePaths(entry.outcome, (path) => resolve(folder, path));
       if (bytesKept(folder) !== entry.bytes) throw new Error('incomplete');

@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { extname, join } from 'node:path';
+import { aborted } from 'node:util';
 import type { Stage, Trial, Wire } from '../catalogue/plan.js';
 import { fill, unfilled } from '../catalogue/template.js';
 import { type Artifact, listPaths, type Paths } from '../core/artifact.js';
 import type { Products } from '../core/component.js';
-import type { Provenance } from '../core/download.js';
+import type { Download, Provenance } from '../core/download.js';
 import { StageError } from '../core/errors.js';
 import { addCosts, type Costs, NO_PROCESS } from '../core/metric.js';
 import { SPANS_VARIABLE, type SpanTotal, totalSpans } from '../core/span.js';
@@ -43,7 +44,7 @@ export class StageRun {
   readonly log: string;
   readonly #spansFile: string;
   identity: Record<string, string> | undefined;
-  downloads: Provenance[] | undefined;
+  readonly #downloads = new Map<string, Provenance>();
   cache: CacheUse | undefined;
   costs: Costs | undefined;
   peakMethod: string | undefined;
@@ -57,35 +58,50 @@ export class StageRun {
     this.#spansFile = join(this.folder, SPANS_FILE);
   }
 
+  get downloads(): Provenance[] | undefined {
+    return this.#downloads.size > 0 ? [...this.#downloads.values()] : undefined;
+  }
+
   get env(): Environment {
     return stageEnvironment(this.site.env, this.stage);
   }
 
-  async download(): Promise<void> {
+  async download(downloads = this.stage.contract.downloads ?? []): Promise<void> {
     const { signal, onProgress } = this.site;
-    for (const download of this.stage.contract.downloads ?? []) {
+    for (const download of downloads) {
       const { CachedDownload } = await import('../download/downloads.js');
-      this.downloads ??= [];
-      this.downloads.push(await new CachedDownload(download, { env: this.env, signal, onProgress }).fetch());
+      this.#downloads.set(
+        download.url,
+        await new CachedDownload(download, { env: this.env, signal, onProgress }).fetch(),
+      );
     }
   }
 
   async setUp(log: string): Promise<void> {
     const { component, parameters, origins } = this.stage;
+    if (!component.setup && !component.plugin) return;
     const { trial, folder, signal, marker, onProgress } = this.site;
     const workplace = { inputs: {}, truth: {}, folder, log, origins, seed: trial.seed };
-    const context = createContext(workplace, {
+    const fetched: Download[] = [];
+    const services = {
       env: this.env,
       signal,
       marker,
       onProgress,
       executor: inlineExecutor([]),
-    });
-    const identity = {
-      ...(component.plugin && { pluginSha256: component.plugin.sha256 }),
-      ...(await component.setup?.(parseParameters(component.parameters, unfilled(parameters)), context)),
+      onDownload: (download: Download) => fetched.push(download),
     };
+    const setup = component.setup?.(
+      parseParameters(component.parameters, unfilled(parameters)),
+      createContext(workplace, services),
+    );
+    // A plug-in's may pay no heed to the signal.
+    const own = await (component.plugin
+      ? Promise.race([setup, aborted(signal, this).then(() => signal.throwIfAborted())])
+      : setup);
+    const identity = { ...(component.plugin && { pluginSha256: component.plugin.sha256 }), ...(own ?? {}) };
     if (Object.keys(identity).length > 0) this.identity = identity;
+    await this.download(fetched);
   }
 
   /** Runs the component, checks that everything it declared exists, and hashes it. */
@@ -120,6 +136,7 @@ export class StageRun {
       log: this.log,
       origins,
       seed: trial.seed,
+      allowedUrls: [...this.#downloads.keys()],
     };
     const parameters = fill(this.stage.parameters, (placeholder) =>
       placeholder === 'out' ? [folder] : listPaths(this.#paths(placeholder)),

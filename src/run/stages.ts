@@ -3,9 +3,10 @@ import { dirname, join, resolve } from 'node:path';
 import { METRICS_ROLE, SETUP_STAGE, type Stage, type Trial, type Wire } from '../catalogue/plan.js';
 import { declaredMetrics } from '../catalogue/stages.js';
 import { type Artifact, listPaths, mapPaths } from '../core/artifact.js';
-import { InputError, toFailure } from '../core/errors.js';
+import { InputError, StageError, toFailure } from '../core/errors.js';
 import type { Check } from '../core/gate.js';
 import { addCosts, addMetric, COST_NAMES, type Measurement, type Metrics } from '../core/metric.js';
+import { suggest } from '../core/suggest.js';
 import type { Environment } from '../core/variables.js';
 import { unixSeconds } from '../execute/spans.js';
 import { newMarker } from '../execute/terminate.js';
@@ -42,6 +43,7 @@ export class Stages {
   readonly #absent = new Map<Stage, string>();
   /** Of the outputs so far, for as long as a stage that the cache may serve is still to come. */
   readonly #stamps = new Map<string, string>();
+  readonly #neighbours = new Map<string, string>();
   #runs: StageRun[] = [];
 
   constructor(trial: Trial, grounds: Grounds) {
@@ -87,6 +89,13 @@ export class Stages {
       this.add(costMetrics('workflow', steps.flatMap(({ costs }) => costs ?? []).reduce(addCosts)), 'workflow');
     for (const [stage, unavailable] of this.#absent)
       for (const name of declaredMetrics(stage)) addMetric(this.metrics, name, { unavailable }, stage.name);
+    for (const [name, { out_of }] of Object.entries(this.#trial.traits)) {
+      if (typeof out_of === 'string' && this.metrics.has(name) && !this.metrics.has(out_of))
+        throw new StageError(
+          'metrics',
+          `${name} is out of "${out_of}", which was not reported${suggest(out_of, this.metrics.keys())}`,
+        );
+    }
   }
 
   add(metrics: Metrics, stage: string): void {
@@ -137,8 +146,16 @@ export class Stages {
     const { caching } = this.#grounds;
     if (!caching || !isCacheable(run.stage)) return run.make();
     const inputsHold = (): boolean => [...this.#stamps].every(([path, stamp]) => stampOf(path) === stamp);
-    const made = await (await import('./cached-stage.js')).runCached(run, caching, inputsHold);
+    const made = await (await import('./cached-stage.js')).runCached(run, caching, {
+      inputsHold,
+      neighbours: this.#neighbours,
+    });
     if (this.#runs.findLast(({ stage }) => isCacheable(stage)) === run) return made;
+    const { hashNeighbours } = await import('./cache-key.js');
+    this.#neighbours.set(
+      run.stage.name,
+      await hashNeighbours(join(run.folder, 'out'), made.artifacts, run.site.signal),
+    );
     // The folder, and not just the file, because programs write an index beside their input.
     for (const path of made.artifacts.flatMap(({ paths }) => listPaths(paths))) {
       const watched = isInside(dirname(path), join(run.folder, 'out')) ? dirname(path) : path;
@@ -158,6 +175,7 @@ export class Stages {
       if (later.kind === 'reference' || Object.values(later.wires).flat().some(isLost)) lost.push(later);
     const readers = lost.filter(({ kind }) => kind !== 'reference');
     if (readers.length === 0 || !readers.every(({ optional }) => optional)) throw error;
+    this.records[this.records.length - 1].refusal = toFailure(error).message;
     for (const each of lost) this.#absent.set(each, `the reference refused: ${toFailure(error).message}`);
   }
 

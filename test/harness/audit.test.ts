@@ -93,6 +93,7 @@ test.each([
     { ...gated, workflow: gives('x 0'), controls: { c: { workflow: gives('x 0') } } },
     'fails with nothing spoiled',
   ],
+  ['a control that reports nothing', { ...gated, controls: { c: { workflow: shell('true') } } }, 'gave no x to judge'],
   ['nothing but skips', { ...gated, requires: { variable: 'NOT_SET' } }, 'nothing could be audited'],
 ])('the audit fails on %s', async (_, experiment, message) => {
   expect(await catalogue([{ id: 'a', ...experiment }]).cli(['audit'])).toMatchObject({
@@ -204,6 +205,19 @@ describe('--since', () => {
     change({ ...x({ min: 4 }), y: { min: 4, because } });
     commit('Lower y\n\nFloor-Change: y is harder now');
     expect(await code()).toBe(1);
+  });
+
+  test('fewer seeds, a moved folder and a new known failure are all seen', async () => {
+    const { change, code, git, space } = start(yaml(x({ min: 5 }), { seeds: 9 }));
+    change(x({ min: 5 }), { seeds: 9, expect: { fail: 'x', because: 'a bug' } });
+    expect(await audit(space, '--since', 'then')).toMatchObject({
+      code: 0,
+      findings: [{ message: expect.stringContaining('is now a known failure') }],
+    });
+    change(x({ min: 5 }), { seeds: 2 });
+    expect(await code()).toBe(1);
+    git('mv', 'experiments', 'moved');
+    expect((await audit(space, '--since', 'then', '--dir', 'moved')).code).toBe(1);
   });
 
   test('what the ref has gained since the fork is not held against the branch', async () => {

@@ -127,3 +127,18 @@ test('a baseline that is no run is refused before anything runs', async () => {
     });
   expect(() => space.read('experiments/ran')).toThrow();
 });
+
+test('a slide of the worst seed is a regression, and rounding error far under a floor is none', async () => {
+  const seeded = (worst, residual) => [
+    {
+      id: 'a',
+      seeds: 3,
+      workflow: shell(`[ {seed} = 3 ] && x=${worst} || x=1; printf "x $x\\nresidual ${residual}" > metrics.tsv`),
+      gates: { x: { min: 0.5, because }, residual: { max: 1e-12, because } },
+    },
+  ];
+  const { summary } = await (await afterChange(seeded(1, 1e-16), seeded(0.6, 3e-16))).run(['--baseline', 'before']);
+  expect(summary.baseline.regressions).toMatchObject([
+    { message: expect.stringContaining('x on the worst of 3 seeds went from 1 to 0.6') },
+  ]);
+});

@@ -80,6 +80,42 @@ test.each([
   expect(await again()).toMatchObject({ code: 0, ran: 'dataset workflow', stderr: expect.stringContaining(reason) });
 });
 
+test('a file beside an input, a named folder, a path in a variable and a program on PATH all count', async () => {
+  const made = noting('dataset', 'touch data; cat {here}/parts/* $EXTRA/more > data.body; tool', {
+    outputs: { data: 'data' },
+  });
+  const { again, write, path } = cached(
+    {
+      dataset: made,
+      database: { use: 'command', run: ['tool'], version: ['true'] },
+      reference: reference('cp {in.data}.body answer'),
+      workflow,
+    },
+    { 'experiments/parts/a': '1', 'extra/more': '1', 'bin/tool': '#!/bin/sh\n: 1' },
+  );
+  const env = { EXTRA: path('extra'), PATH: `${path('bin')}:${process.env.PATH}` };
+  const afterWriting = async (name, content) => {
+    write(name, content);
+    return (await again([], env)).stages.slice(0, 3).map(({ cache }) => cache.hit);
+  };
+  await again([], env);
+  expect(await afterWriting('experiments/unrelated', '2')).toEqual([true, true, true]);
+  expect(await afterWriting('experiments/parts/b', '2')).toEqual([false, true, false]);
+  expect(await afterWriting('extra/more', '2')).toEqual([false, true, false]);
+  expect(await afterWriting('bin/tool', '#!/bin/sh\n: 2')).toEqual([true, false, true]);
+});
+
+test('what ran on a source that was edited meanwhile is not kept', async () => {
+  const editing = dataset('echo 2 > {here}/code; touch data', { version: undefined });
+  const { again, write } = cached(
+    { dataset: editing, reference: { ...reference(), source: 'code' }, workflow },
+    { 'experiments/code': '1' },
+  );
+  expect((await again()).stderr).toContain('its source changed during the run');
+  write('experiments/code', '1');
+  expect((await again()).ran).toContain('reference');
+});
+
 test('a workflow that writes to its input poisons nothing', async () => {
   const vandal = shell('cp {in.data} answer; echo 9 >> {in.data}; touch {in.data}.index', {
     outputs: { answer: 'answer' },
@@ -110,6 +146,7 @@ test.each([
   ['kill -TERM $$', 'dataset reference', 'reference'],
   ['no-such-program', 'dataset reference', 'reference'],
   ['echo No space left on device; exit 1', 'dataset reference', 'reference'],
+  [`python3 -c "import subprocess; subprocess.run(['no-such-tool'])"`, 'dataset reference', 'reference'],
   ['sleep 60', 'dataset reference', 'reference'],
 ])("a reference's ending in %j is cached only if it is a refusal", async (script, first, second) => {
   const { again } = cached({

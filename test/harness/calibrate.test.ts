@@ -177,3 +177,31 @@ test('several seeds are judged on the worst, the median or a count, and are the 
   expect(results.broken).toMatchObject({ status: 'error', error: { message: 'seed 2: sh exited with code 1' } });
   expect(summary.counts).toMatchObject({ passed: 1, failed: 1, error: 1 });
 });
+
+test('a list of gates keeps its comments, and a known failure its floor', async () => {
+  const space = withMeasure(`experiments:
+  - id: a
+    ${WORKFLOW}
+    expect: { fail: recall, because: a bug }
+    gates:
+      recall: { max: 0.5, because: theory }
+      score:
+        - { min: 1, because: low } # one
+        - max: 999
+          because: >- # two
+            high
+`);
+  expect((await space.cli(['calibrate', 'a', '--seeds', '7', '--write'])).stdout).toContain(
+    'Left alone, as costs or known failures: recall',
+  );
+  expect(space.read('experiments/a.yaml')).toMatch(
+    /max: 0.5, because: theory.*- \{ min: 91.1, because: "[^"]*" \} # one\n +- max: 108.9\n +because: "[^"]*" # two\n$/s,
+  );
+});
+
+test('a mistyped denominator is an error', async () => {
+  const { results } = await catalogue([
+    { id: 'a', workflow: shell('printf "rows 5\\nx 1" > metrics.tsv'), metrics: { x: { out_of: 'row' } } },
+  ]).run();
+  expect(results.a.error.message).toBe('x is out of "row", which was not reported; did you mean "rows"?');
+});

@@ -142,7 +142,7 @@ test.concurrent.for([
   const { origin } = await serve((_, response) => answer(response), onTestFinished);
   const { again, cli } = fetching({ url: `${origin}/f`, sha256 }, { stall_timeout: 0.1 });
   expect(await again()).toMatchObject({ code: 1, error: expect.stringContaining(message) });
-  expect((await cli(['cache', 'list'])).stdout).toContain('0 downloads');
+  expect((await cli(['cache', 'list'])).stdout).not.toContain(origin);
 });
 
 test('a download that hides its size is stopped at a gibibyte, and goes on once allowed', async () => {
@@ -174,6 +174,15 @@ test('a proxy is used, and secrets reach the server and no record', async () => 
   expect(
     (await fetching(`${target.origin}/f`).again([], { http_proxy: proxy.origin, no_proxy: '127.0.0.1' })).got,
   ).toBe(sha256Of('direct'));
+});
+
+test('a token stays one value, and another does not fetch a declared file again', async () => {
+  const { origin, requests } = await serve((_, response) =>
+    response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync(CONTENT)),
+  );
+  const { again } = fetching({ url: '${BASE}/f?token=${TOKEN}', sha256 });
+  for (const TOKEN of ['a+b#c&50%', 'new']) expect((await again([], { BASE: origin, TOKEN })).got).toBe(sha256);
+  expect(requests.map(({ url }) => new URL(url, origin).searchParams.get('token'))).toEqual(['a+b#c&50%']);
 });
 
 test('runs side by side share one download', async () => {
@@ -276,6 +285,33 @@ else:
         expect((await extracting(name, damaged)).error).toContain('cannot be extracted');
     },
   );
+
+  test('a tar that ends between entries, or holds a sparse file, is refused', async () => {
+    expect((await extracting('f.tar', archive('f.tar', FILES).subarray(0, 1024))).error).toContain('it is cut short');
+    const { folder } = workspace();
+    for (const format of ['gnu', 'pax']) {
+      const sparse = execFileSync('sh', ['-c', `truncate -s 1M holes; tar --format=${format} -cS holes`], {
+        cwd: folder,
+      });
+      expect((await extracting('f.tar', sparse)).error).toContain('is a sparse or special file');
+    }
+  });
+
+  test('a zip from Unix keeps its accents and links', async () => {
+    const unix = (destination) => {
+      const { folder, path } = workspace();
+      const script = `
+import zipfile
+with zipfile.ZipFile("f.zip", "w") as file:
+    file.writestr("QQ.dat", "x")
+    link = zipfile.ZipInfo("link"); link.external_attr = 0o120777 << 16
+    file.writestr(link, "${destination}")`;
+      execFileSync('python3', ['-c', script], { cwd: folder });
+      return Buffer.from(readFileSync(path('f.zip'), 'latin1').replaceAll('QQ.dat', '\xc3\xa9.dat'), 'latin1');
+    };
+    expect((await extracting('f.zip', unix('é.dat'), { pick: 'link' })).got).toBe(sha256Of('x'));
+    expect((await extracting('f.zip', unix('../..'))).error).toContain('leads outside its folder');
+  });
 
   test("a zip's checksum is checked", async () => {
     expect((await extracting('f.zip', archive('f.zip', [['a', 500]]).fill('y', 100, 101))).error).toContain(

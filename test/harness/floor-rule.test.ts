@@ -134,3 +134,14 @@ test.each([
   expect(edited).toMatch(/# one.*# two/s);
   if (text.includes('\r')) expect(edited).not.toMatch(/[^\r]\n/);
 });
+
+test('a metric that does not vary keeps 1%, and rounding error is neither spread nor scale', () => {
+  expect(propose([0.3, 0.3, 0.1 + 0.2, 0.3, 0.3]).floor).toBe(0.297);
+  expect(propose(times(5, () => 2)).floor).toBe(1.98);
+  expect(
+    propose(
+      times(5, () => 1.1e-16),
+      { sense: 'max' },
+    ).obstacle,
+  ).toContain('no scale');
+});

@@ -108,3 +108,19 @@ test("a plug-in's dataset downloads, and is cached until code that it loads lazi
   space.write('experiments/deep/digit.ts', 'export const digit = "2";');
   expect((await run()).metrics.x).toBe(72);
 });
+
+test('a plug-in cannot hold up the command line, spoil its output, or download unrecorded', async () => {
+  const hanging = component('mine/slow', 'workflow', '', 'setup: () => new Promise(() => {})');
+  const sly = component(
+    'mine/sly',
+    'workflow',
+    "run: (_, { download, folder }) => download({ url: '${UNSET}' }, { folder })",
+  );
+  const files = {
+    'experiments/mine.ts': `${IMPORTS}console.log('hello'); setInterval(() => {}, 999); export default [${hanging}, ${sly}]`,
+  };
+  const errorOf = async (experiment) =>
+    JSON.parse((await using('./mine.ts', experiment, files).cli(['run', '--json'])).stdout).experiments.a.error;
+  expect(await errorOf({ timeout: 0.2, workflow: 'mine/slow' })).toMatchObject({ class: 'timeout' });
+  expect((await errorOf({ workflow: 'mine/sly' })).message).toContain('neither in its contract');
+});

@@ -123,6 +123,16 @@ describe('--shard and merge', () => {
     );
   });
 
+  test('a script that a workflow writes is no change to the source', async () => {
+    const space = catalogue([{ id: 'a', matrix: { n: [1, 2] }, workflow: shell('echo {n} > job.sh') }]);
+    repository(space);
+    for (const index of [1, 2]) await shard(space, `${index}/2`, `s${index}`);
+    expect(await space.cli(['merge', 's1', 's2', '--out', 'whole'])).toMatchObject({
+      code: 0,
+      stdout: expect.not.stringContaining('warning'),
+    });
+  });
+
   test('a missing, doubled or foreign shard never merges to a pass', async () => {
     const space = catalogue(experiments.slice(1, 3), IGNORED);
     const { commit } = repository(space);

@@ -21,6 +21,9 @@ test.each([
     "a spreadsheet's",
     '\ufeffResults;;\r\n\r\nMASS;Note;ID\r\n11;"a;b";1\r\n17;;2\r\n;;\r\n0,5;;3\r\n1;;9\r\n10;;1\r\n',
   ],
+  ['multi-line', 'id,note,mass\n1,"two\n""lines""\n",11\n2, "a, b",17\n3,5",0.5\n9,,1\n1,,10\n'],
+  ["R's", '"id" "mass"\n"1" 1 11\n"2" 2 17\n"3" 3 0.5\n"4" 9 1\n"5" 1 10\n'],
+  ['Markdown', '| id | mass |\n|---|--:|\n| 1 | 11 |\n| 2 | 17 |\n| 3 | 0.5 |\n| 9 | 1 |\n| 1 | 10 |\n'],
   ["NumPy's", '# id mass\n1.0e+00 11\n2.0 1.7D1\n3.0 .5\n9.0 1\n1.0 10\n'],
 ])('a %s table gives the errors worked out by hand', async (_, found) => {
   expect((await score(found)).metrics).toMatchObject({
@@ -56,6 +59,7 @@ test('what cannot be measured is unavailable, and never zero', async () => {
 
 test.each([
   ['id,mas\n1,2\n', TRUTH, 'no header line names the column "mass"; did you mean "mas"?'],
+  ['id,mass\n#1,2\n', TRUTH, 'found.csv:2: this could be a row or a comment'],
   ['id,mass\n1,heavy\n', TRUTH, 'found.csv:2: mass: "heavy" is not a number'],
   ['id,mass\n1,2,5\n', TRUTH, 'found.csv:2: this row has 3 values'],
   ['id,MASS,Mass\n1,2,5\n', TRUTH, 'two columns stand for "mass"'],
@@ -79,4 +83,8 @@ test('its controls trip fair gates', async () => {
     code: 0,
     stdout: expect.stringContaining('tripped a gate 5 times'),
   });
+});
+
+test('an accent matches however it is composed', async () => {
+  expect((await score('id,mass\nbe\u0301ta,1\n', 'id,mass\nb\u00e9ta,1\n')).metrics.recall).toBe(1);
 });

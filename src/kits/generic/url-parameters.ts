@@ -7,20 +7,26 @@ const address = z
   .string()
   .regex(/^(https?:\/\/|\$\{)/i, 'give an http or https address; for a local file, use "files"');
 
-const described = z.strictObject({
-  url: address,
-  sha256: z
-    .string()
-    .regex(/^[\da-f]{64}$/i, 'write the 64 hexadecimal digits')
-    .optional(),
-  name: z
-    .string()
-    .regex(/^[^./\\][^/\\]*$/, 'give a file name without a folder')
-    .optional(),
-  extract: z.boolean().optional(),
-  pick: oneOrMany(z.string().min(1)).optional(),
-  max_size: byteSize.optional(),
-});
+const described = z
+  .strictObject({
+    url: address,
+    sha256: z
+      .string()
+      .regex(/^[\da-f]{64}$/i, 'write the 64 hexadecimal digits')
+      .optional(),
+    name: z
+      .string()
+      .regex(/^[^./\\][^/\\]*$/, 'give a file name without a folder')
+      .optional(),
+    extract: z.boolean().optional(),
+    pick: oneOrMany(z.string().min(1)).optional(),
+    max_size: byteSize.optional(),
+  })
+  .refine(
+    ({ url, name = url.replace(/[?#].*/, ''), pick, extract = pick }) =>
+      !extract || /(\.(t?gz|zip|tar)|\})$/i.test(name),
+    'only .gz, .zip, .tar and .tgz can be extracted; if it is one, give such a "name"',
+  );
 
 export type RemoteFile = z.output<typeof described>;
 

@@ -13,6 +13,7 @@ export interface Row {
 
 function fold(name: string): string {
   return name
+    .normalize()
     .toLowerCase()
     .replace(/[\s_-]+/g, ' ')
     .trim();
@@ -20,10 +21,14 @@ function fold(name: string): string {
 
 /** The asked columns of a text table. A name matches exactly, or else whatever its letter case and spacing. */
 export function readRows(path: string, { key, values }: TableParameters): Row[] {
-  const text = readText(path);
+  // macOS spells accents with combining marks.
+  const text = readText(path).normalize();
   const wanted = [...key, ...values];
   const lacking = (cells: string[]): string[] => wanted.filter((name) => !cells.map(fold).includes(fold(name)));
-  const { header, headerLine, rows, decimalCommas } = parseTextTable(text, (cells) => lacking(cells).length === 0);
+  const { header, headerLine, rows, comments, decimalCommas } = parseTextTable(
+    text,
+    (cells) => lacking(cells).length === 0,
+  );
   if (!header) {
     const nearest =
       rows
@@ -33,6 +38,11 @@ export function readRows(path: string, { key, values }: TableParameters): Row[] 
     const [name = wanted[0]] = lacking(nearest);
     throw new InputError(`${path}: no header line names the column "${name}"${suggest(name, nearest)}`);
   }
+  const doubtful = comments().find(({ cells }) => /^#[^\s#]/.test(cells[0]) && cells.length === header.length);
+  if (doubtful)
+    throw new InputError(
+      `${path}:${doubtful.line}: this could be a row or a comment; put its first cell in quotes, or a space after the #`,
+    );
   const columnOf = (name: string): number => {
     const matching = (spell: (cell: string) => string): number[] =>
       header.flatMap((cell, column) => (spell(cell) === spell(name) ? column : []));

@@ -70,6 +70,10 @@ export async function spoil(control: string, parameters: TableParameters, contex
   };
   const rows = spoilers[control]().map(({ key, values }) => [...key, ...values.map(String)]);
   const path = join(context.folder, 'spoiled.tsv');
-  writeFileSync(path, tsvFormatRows([[...parameters.key, ...parameters.values], ...rows]));
+  // A first column of its own keeps a key that starts with # from reading as a comment.
+  writeFileSync(
+    path,
+    tsvFormatRows([[...parameters.key, ...parameters.values], ...rows].map((cells) => ['_', ...cells])),
+  );
   return path;
 }
