@@ -59,6 +59,7 @@ export class Scope {
   }
 
   #expandText(text: string, where: Located, defer?: Defer): unknown {
+    if (!text.includes('{')) return text;
     const whole = WHOLE_VALUE.exec(text)?.[1];
     if (whole) return this.#lookUp(whole, where, defer);
     const parts: Template['parts'][number][] = [];
