@@ -12,6 +12,7 @@ const LAYERS = [
   'run',
   'floors',
   'bench',
+  'nightly',
   'cli',
 ];
 const OPEN_TO_KITS = ['core', 'io', 'numerics', 'download', 'execute'];

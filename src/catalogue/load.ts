@@ -1,10 +1,13 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
+import * as z from 'zod';
 import { InputError } from '../core/errors.js';
 import type { Registry } from '../core/registry.js';
+import { durationSeconds } from '../core/schemas.js';
 import { parseSize } from '../core/size.js';
+import { parseParameters } from '../core/validate.js';
 import { findCheckout } from '../git/checkout.js';
-import { onUserPath, readText, shortPath } from '../io/files.js';
+import { isInside, onUserPath, readText, shortPath } from '../io/files.js';
 import { Planner } from './experiments.js';
 import { fileAndLine } from './gates.js';
 import type { Located, SourceFile } from './located.js';
@@ -24,6 +27,10 @@ export interface PlanOptions extends Selection {
   seed?: number;
   /** Replaces the `memory` of every experiment, such as `512MiB`. */
   memory?: string;
+  /** What `{build}` stands for. Default: `build` in the checkout. */
+  build?: string;
+  /** For experiments that have none of their own, such as `10m`. */
+  timeout?: string;
 }
 
 const FILE_KEYS = ['plugins', 'components', 'experiments'];
@@ -31,7 +38,7 @@ const FILE_KEYS = ['plugins', 'components', 'experiments'];
 /** Validates the whole catalogue and picks the trials to run. Throws one error that lists every problem. */
 export async function planCatalogue(
   builtIn: Registry,
-  { dir = 'experiments', seed, memory, ids, labels }: PlanOptions = {},
+  { dir = 'experiments', seed, memory, build: buildFolder, timeout, ids, labels }: PlanOptions = {},
 ): Promise<Plan> {
   const folder = resolve(dir);
   const sources = readSources(dir);
@@ -40,7 +47,19 @@ export async function planCatalogue(
   const registry = await withPlugins(builtIn, roots, problems);
   const library = collectComponents(roots, registry, problems);
   const checkout = findCheckout(folder, dirname(folder));
-  const options = { library, problems, checkout, seed, memoryBytes: parseSize('memory', memory) };
+  const build = buildFolder ? resolve(buildFolder) : join(checkout, 'build');
+  const timeoutSeconds = timeout
+    ? parseParameters(z.object({ timeout: durationSeconds }), { timeout }).timeout
+    : undefined;
+  const options = {
+    library,
+    problems,
+    checkout,
+    build,
+    timeoutSeconds,
+    seed,
+    memoryBytes: parseSize('memory', memory),
+  };
   const planner = plannerOf(roots, options);
   // The ids of a file that could not be read are unknown, so the selection cannot be judged.
   const trials = selectTrials(planner.trials(), roots.length === sources.length ? { ids, labels } : {}, problems);
@@ -56,7 +75,14 @@ export async function planCatalogue(
     request: { ids, labels, seed },
     variant: (id, variation) => planner.variant(id, variation),
     trialAt(id, tree) {
-      const ordered = selectTrials(plannerOf(roots, { ...options, checkout: tree }).trials(), { ids: [id] }, problems);
+      // Another work tree has its own build.
+      const there =
+        tree === checkout ? build : join(tree, isInside(build, checkout) ? relative(checkout, build) : 'build');
+      const ordered = selectTrials(
+        plannerOf(roots, { ...options, checkout: tree, build: there }).trials(),
+        { ids: [id] },
+        problems,
+      );
       return { trial: ordered[ordered.length - 1], needed: ordered.slice(0, -1) };
     },
   };
@@ -76,7 +102,7 @@ export function replan(
   const problems = new Problems();
   const roots = parseSources(sources, problems);
   const library = collectComponents(roots, registry, problems);
-  const trials = plannerOf(roots, { library, problems, checkout }).trials();
+  const trials = plannerOf(roots, { library, problems, checkout, build: join(checkout, 'build') }).trials();
   return { trials, isValid: problems.reports === 0, isReadable: roots.length === sources.length };
 }
 

@@ -19,9 +19,9 @@ export class CatalogueError extends InputError {
   override name = 'CatalogueError';
   readonly problems: Problem[];
 
-  constructor(problems: Problem[]) {
+  constructor(problems: Problem[], subject = 'the catalogue') {
     const count = problems.length === 1 ? '1 problem' : `${problems.length} problems`;
-    super([`${count} in the catalogue; nothing was run`, ...problems.map(describe)].join('\n'));
+    super([`${count} in ${subject}; nothing was run`, ...problems.map(describe)].join('\n'));
     this.problems = problems;
   }
 }
@@ -67,10 +67,10 @@ export class Problems {
     return [];
   }
 
-  throwIfAny(): void {
+  throwIfAny(subject?: string): void {
     if (this.#found.size === 0) return;
     const inReadingOrder = (a: Problem, b: Problem): number =>
       (a.file ?? '').localeCompare(b.file ?? '') || (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0);
-    throw new CatalogueError([...this.#found.values()].sort(inReadingOrder));
+    throw new CatalogueError([...this.#found.values()].sort(inReadingOrder), subject);
   }
 }

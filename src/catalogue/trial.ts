@@ -17,6 +17,9 @@ export interface PlannerOptions {
   library: Library;
   problems: Problems;
   checkout: string;
+  build: string;
+  /** For experiments that have none of their own. */
+  timeoutSeconds?: number;
   /** Replaces the seed of every experiment. */
   seed?: number;
   memoryBytes?: number;
@@ -103,7 +106,7 @@ function planOnce(
   planNeeds: NeedsPlanner,
   variation?: Variation,
 ): { trial: Trial; seedCount?: number } {
-  const { library, problems, checkout } = options;
+  const { library, problems, checkout, build } = options;
   const { id, experiment, where, overrides } = outline;
   const control =
     variation?.control === undefined ? undefined : declaredControls(outline, problems).get(variation.control);
@@ -114,7 +117,7 @@ function planOnce(
       : [];
   const cell: Cell = new Map([...outline.cell, ...changes.map((change) => [change.key, change] as const)]);
 
-  const outer = new Scope(problems, new Map([['checkout', checkout]]), cell);
+  const outer = new Scope(problems, new Map(Object.entries({ checkout, ...(!cell.has('build') && { build }) })), cell);
   const ownSeed = outer.parse(where.at('seed'), settings.seed);
   const axisSeed = cell.has('seed') ? outer.parse(cell.get('seed') as Located, settings.seed) : undefined;
   const seed = variation?.seed ?? axisSeed ?? options.seed ?? ownSeed ?? DEFAULT_SEED;
@@ -147,7 +150,7 @@ function planOnce(
     bench,
     reference: bench && stages.filter(({ kind }) => kind === 'reference'),
     size: cellSize(where, scope),
-    timeoutSeconds: scope.parse(where.at('timeout'), settings.timeout),
+    timeoutSeconds: scope.parse(where.at('timeout'), settings.timeout) ?? options.timeoutSeconds,
     env: {
       ...scope.parse(where.at('env'), settings.env),
       ...(control && scope.parse(control.at('env'), settings.env)),

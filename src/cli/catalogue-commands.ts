@@ -10,15 +10,17 @@ export interface CatalogueFlags {
   label?: string[];
   seed?: number;
   memory?: string;
+  build?: string;
+  timeout?: string;
   json?: boolean;
 }
 
 export async function plan(
   kits: readonly Kit[],
   ids: string[],
-  { dir, label, seed, memory }: CatalogueFlags,
+  { dir, label, seed, memory, build, timeout }: CatalogueFlags,
 ): Promise<Plan> {
-  return planCatalogue(await loadRegistry(kits), { dir, ids, labels: label, seed, memory });
+  return planCatalogue(await loadRegistry(kits), { dir, ids, labels: label, seed, memory, build, timeout });
 }
 
 export async function list(kits: readonly Kit[], ids: string[], flags: CatalogueFlags): Promise<void> {

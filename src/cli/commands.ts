@@ -2,7 +2,7 @@
 import { Argument, type Command, Option } from 'commander';
 import type { Kit } from '../core/registry.js';
 import { DEFAULT_LIMIT, METHODS, MOST_PAIRS } from '../records/comparison.js';
-import { DEFAULT_CATALOGUE, MEMORY_OPTION, positiveNumber, wholeNumberFrom } from './terminal.js';
+import { DEFAULT_CATALOGUE, DEFAULT_NIGHTLY, MEMORY_OPTION, positiveNumber, wholeNumberFrom } from './terminal.js';
 
 /** Fewer give no spread worth the name. */
 const FEWEST_SEEDS = 5;
@@ -33,6 +33,8 @@ function running(command: Command): Command {
     .option('--out <folder>', 'the folder for the results, new or empty (default: a new one in truthgate-runs)')
     .option('--jobs <n>', 'the most trials to run side by side', wholeNumberFrom(1), 1)
     .option(...MEMORY_OPTION)
+    .option('--build <folder>', 'what {build} stands for (default: build in the checkout)')
+    .option('--timeout <duration>', 'for experiments that have none of their own, such as 10m')
     .option('--no-cache', 'run datasets and references afresh');
 }
 
@@ -49,6 +51,8 @@ export function addCommands(program: Command, kits: readonly Kit[], setExitCode:
   const runs = () => import('./run-command.js');
   const floors = () => import('./floor-commands.js');
   const setups = () => import('./setup-commands.js');
+  const nights = () => import('./nightly-commands.js');
+  const histories = () => import('./history-commands.js');
   const caches = () => import('./cache-commands.js');
   const references = () => import('./reference-commands.js');
 
@@ -139,6 +143,46 @@ export function addCommands(program: Command, kits: readonly Kit[], setExitCode:
   onChoice(
     downloading(selecting(add('setup', 'download what the experiments need, and run nothing'))),
     async (ids, flags) => (await setups()).setup(kits, ids, flags),
+  );
+
+  const nightly = onChoice(
+    add('nightly', 'fetch, build, run the tiers, archive and notify')
+      .argument('[config]', 'its settings', DEFAULT_NIGHTLY)
+      .option('--all-days', 'also run the tiers of other weekdays')
+      .option('--check', 'only validate the settings')
+      .option('--quiet', 'print nothing if all is well'),
+    async (file, flags) => (await nights()).nightly(file, flags),
+  );
+  onChoice(
+    add('schedule', 'print the entry that starts it every night', nightly)
+      .argument('[config]', 'its settings', DEFAULT_NIGHTLY)
+      .addOption(new Option('--for <scheduler>', "default: this machine's").choices(['cron', 'systemd', 'launchd']))
+      .option('--at <time>', 'in local time', '02:00'),
+    async (file, flags) => (await nights()).schedule(file, flags),
+  );
+  onChoice(
+    add('history', 'show failures, slowdowns, drift and change points over the nights')
+      .argument('[source]', 'the nightly settings, or the archive', DEFAULT_NIGHTLY)
+      .option('--max-age <duration>', 'fail if no night began within this time, such as 36h')
+      .option('--rebuild', 'first write history.tsv afresh from the folders')
+      .option('--all', 'cut no list short'),
+    async (source, flags) => (await histories()).history(source, flags),
+  );
+  onChoice(
+    add('bisect', 'find the commit at which an entry began to fail')
+      .argument('<id>', 'an experiment or test, TIER/ENTRY, or build')
+      .option('--good <ref>', 'a commit at which it was right (default: from the history)')
+      .option('--bad <ref>', 'one at which it is not (default: from the history, or the tip)')
+      .option('--slower-than <duration>', 'hunt for the commit that made it take longer than this')
+      .option('--config <file>', `the nightly settings (default: ${DEFAULT_NIGHTLY})`)
+      .option('--dir <folder>', 'without those: the catalogue folder (default: experiments)')
+      .option('--build <command>', 'without those: a shell command that builds each commit')
+      .option('--out <folder>', 'the folder for the logs, new or empty'),
+    async (id, flags) => (await histories()).bisect(id, flags),
+  );
+  onChoice(
+    add('junit', 'count the tests in JUnit reports, and fail if any failed or none ran').argument('<files...>'),
+    async (files, flags) => (await import('./junit-command.js')).junit(files, flags),
   );
 
   const cache = add('cache', 'see or empty the cache of stages and downloads');

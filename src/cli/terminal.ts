@@ -7,6 +7,8 @@ export const EXIT = { success: 0, failed: 1, usage: 2, inconclusive: 3, interrup
 
 export const DEFAULT_CATALOGUE = 'experiments';
 
+export const DEFAULT_NIGHTLY = 'nightly.yaml';
+
 export const MEMORY_OPTION = [
   '--memory <size>',
   "run no more of an engine's threads than fit this, such as 512MiB",

@@ -21,7 +21,10 @@ const LONGEST_DURATION_S = 24 * 86_400;
 const DURATION =
   /^(\d+(\.\d+)?|(\d+(\.\d+)? *(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|\d+:\d\d:\d\d)$/i;
 
-export const durationSeconds = text
+/** Of any length, and so not for a timer. */
+export const ageSeconds = text
   .pipe(z.string().regex(DURATION, 'write a duration such as 90s, 10m or 1h30m'))
   .transform((duration) => parseDuration(duration, 's') ?? 0)
-  .pipe(z.number().positive('must be longer than zero').max(LONGEST_DURATION_S, 'the limit is 24 days'));
+  .pipe(z.number().positive('must be longer than zero'));
+
+export const durationSeconds = ageSeconds.pipe(z.number().max(LONGEST_DURATION_S, 'the limit is 24 days'));

@@ -1,13 +1,13 @@
 // One file over HTTP, with retries that go on from the last byte.
 import { createWriteStream, rmSync, statSync } from 'node:fs';
 import { STATUS_CODES } from 'node:http';
-import { unescape as unescapeUrl } from 'node:querystring';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Dispatcher, EnvHttpProxyAgent, interceptors } from 'undici';
+import { type Dispatcher, interceptors } from 'undici';
 import { StageError } from '../core/errors.js';
 import type { Environment } from '../core/variables.js';
 import { formatBytes } from '../core/words.js';
+import { httpAgent, loginHeader } from './agent.js';
 
 /** What tells one version of a remote file from another. */
 export interface Version {
@@ -44,13 +44,7 @@ class Setback extends Error {
 /** Messages name no URL, which may hold a secret. */
 export async function transfer(job: Transfer): Promise<Version> {
   const { env, signal, file, stallSeconds } = job;
-  const agent = new EnvHttpProxyAgent({
-    httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? '',
-    httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? '',
-    noProxy: env.no_proxy ?? env.NO_PROXY ?? '',
-    // Proxies commonly allow a tunnel to port 443 alone.
-    proxyTunnel: false,
-  });
+  const agent = httpAgent(env);
   const dispatcher = agent.compose(interceptors.redirect({ maxRedirections: MOST_REDIRECTS }));
   let { version } = job;
   const onVersion = (seen: Version): void => {
@@ -93,13 +87,12 @@ function sizeOf(file: string): number {
 }
 
 function requestHeaders({ url, version }: Transfer, fromByte: number): Record<string, string | undefined> {
-  const login = unescapeUrl(`${url.username}:${url.password}`);
   // A weak tag may not be used with a range (RFC 9110, 13.1.5).
   const validator = version?.etag?.startsWith('"') ? version.etag : version?.lastModified;
   return {
     'user-agent': 'truthgate',
     'accept-encoding': 'identity',
-    ...(url.username && { authorization: `Basic ${Buffer.from(login).toString('base64')}` }),
+    ...loginHeader(url),
     ...(fromByte > 0 && { range: `bytes=${fromByte}-`, ...(validator && { 'if-range': validator }) }),
   };
 }

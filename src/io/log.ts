@@ -10,12 +10,14 @@ export function logTail(path: string): string {
   return withFile(path, 'r', (descriptor) => {
     const buffer = Buffer.alloc(TAIL_BYTES);
     const length = readSync(descriptor, buffer, { position: Math.max(0, fstatSync(descriptor).size - TAIL_BYTES) });
-    const lines = stripVTControlCharacters(buffer.toString('utf8', 0, length))
-      .trimEnd()
-      .split(/\r?\n/);
-    return lines
-      .slice(-TAIL_LINES)
-      .map((line) => line.slice(line.lastIndexOf('\r') + 1))
-      .join('\n');
+    return lastLines(buffer.toString('utf8', 0, length));
   });
+}
+
+export function lastLines(output: string): string {
+  const lines = stripVTControlCharacters(output.slice(-TAIL_BYTES)).trimEnd().split(/\r?\n/);
+  return lines
+    .slice(-TAIL_LINES)
+    .map((line) => line.slice(line.lastIndexOf('\r') + 1))
+    .join('\n');
 }

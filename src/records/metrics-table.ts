@@ -4,7 +4,7 @@ import type { ExperimentResult } from './results.js';
 const NONE = 'NA';
 
 /** An experiment's `metrics.tsv`: a row for each bound, then one for each metric that has none. */
-export function formatMetricsTable({ gates, metrics }: ExperimentResult): string {
+export function formatMetricsTable({ gates, metrics }: Pick<ExperimentResult, 'gates' | 'metrics'>): string {
   const cell = (value: Measurement | undefined): number | string => (typeof value === 'number' ? value : NONE);
   const gated = new Set(gates.map((gate) => gate.metric));
   const rows = [

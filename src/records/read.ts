@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { InputError } from '../core/errors.js';
 import { validate } from '../core/validate.js';
 import { readText } from '../io/files.js';
+import { NIGHT_FILE, type Night } from './night.js';
 import { FORMAT_VERSION, type Summary } from './results.js';
 import type { RunRecord } from './run-record.js';
 
@@ -25,6 +26,13 @@ const recordOutline = z.looseObject({
   options: map,
   sources: list,
   experiments: z.record(z.string(), map),
+});
+
+const nightOutline = z.looseObject({
+  name: z.string(),
+  startedAt: z.string(),
+  tiers: z.array(z.looseObject({ whole: map, entries: list })),
+  deliveries: list,
 });
 
 export interface StoredRun {
@@ -57,4 +65,8 @@ export function readRunRecord(folder: string): RunRecord {
 export function readRun(path: string): StoredRun {
   const folder = path.endsWith('summary.json') ? dirname(path) : path;
   return { folder, summary: readRecord(join(folder, 'summary.json'), summaryOutline), record: readRunRecord(folder) };
+}
+
+export function readNight(folder: string): Night {
+  return readRecord(join(folder, NIGHT_FILE), nightOutline);
 }

@@ -15,7 +15,7 @@ export function table(header: string[], rows: string[][]): string {
     .join('\n');
 }
 
-function gateRow(id: string, gate: Check): string[] {
+export function gateRow(id: string, gate: Check): string[] {
   const value = typeof gate.value === 'number' ? formatValue(gate.value, gate.floor) : 'unavailable';
   return [
     id,
@@ -27,14 +27,19 @@ function gateRow(id: string, gate: Check): string[] {
   ];
 }
 
+/** Indented code has no fence that a log could close. */
+export function logExcerpt(log = '', tail = ''): string[] {
+  return tail ? [`From ${plain(log)}:`, tail.replace(/^/gm, '    ')] : [];
+}
+
 function details(id: string, result: ExperimentResult): string[] {
   const lines = causes(result);
   if (lines.length === 0) return [];
-  // Indented code has no fence that a log could close.
-  const tail = result.error?.logTail
-    ? [`From ${plain(result.error.log ?? '')}:`, result.error.logTail.replace(/^/gm, '    ')]
-    : [];
-  return [`## ${plain(id)}: ${statusWord(result)}`, formatList(lines), ...tail];
+  return [
+    `## ${plain(id)}: ${statusWord(result)}`,
+    formatList(lines),
+    ...logExcerpt(result.error?.log, result.error?.logTail),
+  ];
 }
 
 export function formatList(lines: readonly string[]): string {

@@ -5,6 +5,7 @@ import { comparisonLine } from './comparison.js';
 export function formatSeconds(seconds: number): string {
   if (seconds < 60) return `${formatValue(seconds)} s`;
   const minutes = Math.floor(seconds / 60);
+  if (minutes >= 72 * 60) return `${Math.floor(minutes / 1440)} days`;
   return minutes < 60
     ? `${minutes} min ${Math.floor(seconds % 60)} s`
     : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;

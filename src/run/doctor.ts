@@ -30,6 +30,9 @@ const SOURCES: Record<string, string> = {
   git: 'apt install git, or brew install git',
   time: 'apt install time',
   gtime: 'brew install gnu-time',
+  cmake: 'apt install cmake, or brew install cmake',
+  ctest: 'apt install cmake, or brew install cmake',
+  gfortran: 'apt install gfortran, or brew install gcc',
   python3: 'apt install python3, or brew install python',
   pybdsf: 'pip install bdsf',
   aegean: 'pip install AegeanTools',
@@ -38,8 +41,12 @@ const SOURCES: Record<string, string> = {
   hyperfine: 'apt install hyperfine, or brew install hyperfine',
 };
 
+export function howToGet(program: string): string {
+  return Object.hasOwn(SOURCES, program) ? SOURCES[program] : 'install it, and put it on PATH';
+}
+
 /** Only a program on PATH is asked, since a user's script may take any argument as its cue to start work. */
-function askVersion(path: string, env: Environment): string | undefined {
+export function askVersion(path: string, env: Environment): string | undefined {
   const { status, stdout, stderr } = spawnSync(path, ['--version'], {
     env,
     cwd: tmpdir(),
@@ -58,7 +65,7 @@ function askVersion(path: string, env: Environment): string | undefined {
 
 type Want = Omit<Requirement, 'env'> & { env: Environment; isOptional: boolean };
 
-function examine({ kind, name, here, env, install = SOURCES[name], isOptional }: Want): Omit<Diagnosis, 'usedBy'> {
+function examine({ kind, name, here, env, install, isOptional }: Want): Omit<Diagnosis, 'usedBy'> {
   const unset = unsetVariable(kind === 'variable' ? `\${${name}}` : name, env);
   if (unset) return { kind, name, state: isOptional ? 'absent' : 'missing', remedy: install ?? `set ${unset}` };
   if (kind === 'variable') return { kind, name, state: 'found' };
@@ -67,7 +74,7 @@ function examine({ kind, name, here, env, install = SOURCES[name], isOptional }:
   const target = isPath ? resolve(here, configured) : configured;
   const path = kind === 'file' ? (existsSync(target) ? target : undefined) : findProgram(target, env);
   if (path) return { kind, name, state: 'found', path, version: isPath ? undefined : askVersion(path, env) };
-  const remedy = install ?? (isPath ? `put it at ${target}` : 'install it, and put it on PATH');
+  const remedy = install ?? (isPath ? `put it at ${target}` : howToGet(name));
   return { kind, name, state: isOptional && !isPath && configured === name ? 'absent' : 'missing', remedy };
 }
 

@@ -4,7 +4,7 @@ import { type Environment, expandVariables, unsetVariable } from '../core/variab
 /** Without these, numerical libraries start a thread for every core, whatever the experiment declares. */
 const THREAD_VARIABLES = ['OMP_NUM_THREADS', 'OPENBLAS_NUM_THREADS', 'MKL_NUM_THREADS'];
 
-function overlay(base: Environment, declared: Record<string, string>): Environment {
+export function overlay(base: Environment, declared: Record<string, string>): Environment {
   const env = { ...base };
   for (const [name, value] of Object.entries(declared)) env[name] = expandVariables(value, env);
   return env;

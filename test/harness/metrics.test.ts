@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { readMetricsTable } from '../../src/io/metrics-table.js';
+import { Readings } from '../../src/io/readings.js';
 import { readMetricsJson } from '../../src/kits/generic/formats/metrics-json.js';
-import { readMetricsTable } from '../../src/kits/generic/formats/metrics-table.js';
-import { Readings } from '../../src/kits/generic/formats/readings.js';
 import { catalogue, shell } from '../support/workspace.js';
 
 function read(reader, text) {

@@ -1,19 +1,16 @@
-import { existsSync, readdirSync, renameSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Context, Products } from '../../core/component.js';
 import { StageError } from '../../core/errors.js';
 import { expandVariables } from '../../core/variables.js';
-import { readText } from '../../io/files.js';
 import { hashPaths } from '../../io/hash.js';
+import { readMetricsFile } from '../../io/metrics-table.js';
+import { Readings } from '../../io/readings.js';
 import type { CommandParameters } from './components.js';
-import { readMetricsTable } from './formats/metrics-table.js';
-import { Readings } from './formats/readings.js';
 import { watchForStale } from './freshness.js';
 import { locate, locateRoles } from './locate.js';
 
 const METRICS_TABLE = 'metrics.tsv';
-/** Tens of thousands of metrics. Anything larger is data, and would stall the driver. */
-const MOST_METRICS_BYTES = 4 << 20;
 
 /** A program's relative path starts at the declaring file, unless an earlier step built it in a shared folder. */
 function withProgramResolved(argv: readonly string[], here: string, context: Context): string[] {
@@ -81,21 +78,12 @@ export async function run(parameters: CommandParameters, context: Context): Prom
 
   const readings = new Readings();
   for (const path of new Set([...(existsSync(table) ? [table] : []), ...(declared ? [declared] : [])]))
-    await readMetricsFile(path, readings);
+    readMetricsFile(
+      path,
+      readings,
+      /\.json$/i.test(path) ? (await import('./formats/metrics-json.js')).readMetricsJson : undefined,
+    );
   if (patterns)
     await (await import('./formats/metrics-log.js')).readMetricsLog(context.log, patterns, readings, context.signal);
   return { outputs, truth, metrics: Object.fromEntries(readings.metrics), checks: readings.checks };
-}
-
-async function readMetricsFile(path: string, readings: Readings): Promise<void> {
-  const stats = statSync(path);
-  if (!stats.isFile() || stats.size > MOST_METRICS_BYTES) {
-    throw new StageError('metrics', `${path}: metrics must be a plain file of at most ${MOST_METRICS_BYTES >> 20} MiB`);
-  }
-  const read = /\.json$/i.test(path) ? (await import('./formats/metrics-json.js')).readMetricsJson : readMetricsTable;
-  try {
-    read(readText(path), path, readings);
-  } catch (error) {
-    throw error instanceof StageError ? new StageError('metrics', error.message) : error;
-  }
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { defineComponent } from '../../core/component.js';
 import { oneOrMany, plainName, text } from '../../core/schemas.js';
 import { tableContract, tableParameters } from './table/declaration.js';
+import { ctestParameters, TEST_METRICS } from './tests/declarations.js';
 import { toDownload, urlParameters } from './url-parameters.js';
 
 const argv = z.array(text, 'write a list of arguments such as [python, find.py]; no shell reads it').min(1);
@@ -99,6 +100,31 @@ export const table = defineComponent({
   contract: tableContract,
   sample: { key: 'KEY', values: 'COLUMN' },
   load: () => import('./table/score.js'),
+});
+
+export const ctest = defineComponent({
+  name: 'ctest',
+  summary: 'Run CTest, count its tests, and collect the metrics that they write as TEST.METRIC',
+  kinds: ['workflow'],
+  parameters: ctestParameters,
+  contract: () => ({
+    mayWrite: ['junit'],
+    metrics: 'open',
+    programs: ['ctest'],
+    uncached: 'it runs what is in a build folder',
+  }),
+  sample: { folder: 'build' },
+  delegates: true,
+  load: () => import('./tests/ctest.js'),
+});
+
+export const junit = defineComponent({
+  name: 'junit',
+  summary: 'Count the tests in JUnit reports, and fail if any failed or none ran',
+  kinds: ['scorer'],
+  parameters: z.strictObject({}),
+  contract: () => ({ reads: ['junit'], metrics: TEST_METRICS }),
+  load: () => import('./tests/junit.js'),
 });
 
 export type CommandParameters = z.output<typeof commandParameters>;

@@ -1,5 +1,5 @@
+import { match } from '../../io/glob.js';
 import { stampOf } from '../../io/tree.js';
-import { match } from './locate.js';
 
 /**
  * Notes what the patterns match before a program runs. The returned function names one for which the program then

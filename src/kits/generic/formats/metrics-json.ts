@@ -1,7 +1,7 @@
 import { isMap, isScalar, parseDocument, type YAMLMap } from 'yaml';
 import { InputError } from '../../../core/errors.js';
+import type { Readings } from '../../../io/readings.js';
 import { plainNumber } from '../../../io/text-table.js';
-import type { Readings } from './readings.js';
 
 /**
  * Reads the numbers of a JSON object, or of its `metrics` member. Nested names are joined with dots.

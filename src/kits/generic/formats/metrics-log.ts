@@ -2,8 +2,8 @@ import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
 import { StageError } from '../../../core/errors.js';
+import type { Readings } from '../../../io/readings.js';
 import { parseNumber } from '../../../io/text-table.js';
-import type { Readings } from './readings.js';
 
 export interface MetricPattern {
   pattern: string;

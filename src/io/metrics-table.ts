@@ -1,7 +1,12 @@
-import { InputError } from '../../../core/errors.js';
-import { holds, type Sense } from '../../../core/gate.js';
-import { parseNumber, parseTextTable } from '../../../io/text-table.js';
+import { statSync } from 'node:fs';
+import { InputError, StageError } from '../core/errors.js';
+import { holds, type Sense } from '../core/gate.js';
+import { readText } from './files.js';
 import type { Readings } from './readings.js';
+import { parseNumber, parseTextTable } from './text-table.js';
+
+/** Tens of thousands of metrics. Anything larger is data, and would stall the driver. */
+const MOST_BYTES = 4 << 20;
 
 const COLUMNS = ['name', 'value', 'floor', 'pass', 'sense'] as const;
 type Row = Record<(typeof COLUMNS)[number], string>;
@@ -27,6 +32,17 @@ function columnName(cell: string): string {
 function isHeader(cells: string[]): boolean {
   const names = cells.map(columnName);
   return names.includes('name') && names.includes('value');
+}
+
+export function readMetricsFile(path: string, readings: Readings, parse = readMetricsTable): void {
+  const stats = statSync(path);
+  if (!stats.isFile() || stats.size > MOST_BYTES)
+    throw new StageError('metrics', `${path}: metrics must be a plain file of at most ${MOST_BYTES >> 20} MiB`);
+  try {
+    parse(readText(path), path, readings);
+  } catch (error) {
+    throw error instanceof StageError ? new StageError('metrics', error.message) : error;
+  }
 }
 
 /** Reads `name value [floor pass sense]` rows. With a header, the columns may come in any order. */

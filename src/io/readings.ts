@@ -1,5 +1,5 @@
-import type { Check } from '../../../core/gate.js';
-import { addMetric, type Measurement, measured } from '../../../core/metric.js';
+import type { Check } from '../core/gate.js';
+import { addMetric, type Measurement, measured } from '../core/metric.js';
 
 /** The metrics that a program reported, from all its sources, and its own verdicts on them. */
 export class Readings {

@@ -1,0 +1,40 @@
+import type { Check } from './gate.js';
+import type { Metrics } from './metric.js';
+
+/** `known` is a failure that was expected. `not run` was meant to run, and so is no pass. */
+export type EntryStatus = 'passed' | 'failed' | 'known' | 'skipped' | 'not run';
+
+/** One test or experiment, whichever runner it comes from. */
+export interface Entry {
+  name: string;
+  status: EntryStatus;
+  seconds?: number;
+  /** Why it did not pass. */
+  message?: string;
+  /** It passed only on a retry. */
+  isFlaky?: boolean;
+  /** What it printed. */
+  output?: string;
+  metrics?: Metrics;
+  checks?: Check[];
+}
+
+export interface Tally {
+  passed: number;
+  /** With errors, and with those that could not run. */
+  failed: number;
+  skipped: number;
+}
+
+export function isFault({ status }: Pick<Entry, 'status'>): boolean {
+  return status === 'failed' || status === 'not run';
+}
+
+export function tallyEntries(entries: readonly Entry[]): Tally {
+  const [passed, failed] = [entries.filter(({ status }) => status === 'passed').length, entries.filter(isFault).length];
+  return { passed, failed, skipped: entries.length - passed - failed };
+}
+
+export function nothingRan(entries: readonly Entry[]): boolean {
+  return entries.every(({ status }) => status === 'skipped');
+}

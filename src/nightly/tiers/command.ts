@@ -1,0 +1,83 @@
+import { copyFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { StageError } from '../../core/errors.js';
+import { watchFiles, withMetrics } from '../../io/entry-metrics.js';
+import { isInside } from '../../io/files.js';
+import { match } from '../../io/glob.js';
+import { readJunit } from '../../io/junit.js';
+import { stampOf } from '../../io/tree.js';
+import { type Station, spawnerAt, withLimit, withOut } from '../station.js';
+import type { TierRunner } from './runner.js';
+
+/** Runs commands in turn, and returns how the first to fail did. */
+export async function runCommands(
+  commands: readonly string[][],
+  station: Station,
+  timeoutSeconds?: number,
+): Promise<unknown> {
+  try {
+    await withLimit(station.signal, timeoutSeconds, async (signal) => {
+      const { spawn } = spawnerAt({ ...station, signal });
+      for (const argv of commands) await spawn(argv.map((word) => withOut(word, station)));
+    });
+    return undefined;
+  } catch (error) {
+    return error;
+  }
+}
+
+/** Notes what the globs match now. The returned function lists the matches that have been written since. */
+async function watchGlobs(patterns: readonly string[], folder: string): Promise<() => Promise<string[]>> {
+  const matches = async (): Promise<string[]> => [
+    ...new Set((await Promise.all(patterns.map((pattern) => match(pattern, folder)))).flat()),
+  ];
+  const stamps = new Map((await matches()).map((path) => [path, stampOf(path)]));
+  return async () => (await matches()).filter((path) => stampOf(path) !== stamps.get(path));
+}
+
+/** With `junit`, its entries are the cases of those reports. Without, the commands are its one entry. */
+export const runCommandTier: TierRunner = async ({ name, run = [], junit, metrics, timeout }, station) => {
+  const { cwd, folder } = station;
+  const pattern = metrics && withOut(metrics, station);
+  const reports = await watchGlobs(
+    (junit ?? []).map((each) => withOut(each, station)),
+    cwd,
+  );
+  const written = await watchGlobs(pattern ? [pattern.replaceAll('{entry}', '*')] : [], cwd);
+  const ownMetrics = watchFiles([join(folder, 'metrics.tsv')]);
+  const startMs = performance.now();
+  const error = await runCommands(run, station, timeout);
+  const fresh = new Set([...(await written()), ...ownMetrics()]);
+  if (!junit) {
+    const seconds = (performance.now() - startMs) / 1000;
+    const entry = {
+      name,
+      seconds,
+      status: error ? 'failed' : 'passed',
+      message: (error as Error | undefined)?.message,
+    } as const;
+    return {
+      entries: [{ ...withMetrics(entry, [...fresh]), log: join(folder, 'log.txt') }],
+      error: station.signal.reason,
+    };
+  }
+
+  const paths = await reports();
+  if (paths.length === 0)
+    return {
+      entries: [],
+      error: new StageError(
+        'output',
+        `${error ? `${(error as Error).message}, and ` : ''}it wrote no ${junit.join(' or ')}`,
+      ),
+    };
+  for (const [index, path] of paths.entries())
+    if (!isInside(path, folder)) copyFileSync(path, join(folder, `junit-${index + 1}.xml`));
+  const entries = paths.flatMap(readJunit).map((entry) => {
+    const own = resolve(cwd, pattern?.replaceAll('{entry}', () => entry.name) ?? '');
+    return withMetrics(entry, pattern?.includes('{entry}') && fresh.delete(own) ? [own] : []);
+  });
+  const isExplained =
+    error instanceof StageError && error.errorClass === 'exit' && entries.some(({ status }) => status === 'failed');
+  return { entries, strayMetrics: [...fresh], error: isExplained ? undefined : error };
+};
