@@ -13,6 +13,7 @@ const LAYERS = [
   'floors',
   'bench',
   'nightly',
+  'web',
   'cli',
 ];
 const OPEN_TO_KITS = ['core', 'io', 'numerics', 'download', 'execute'];

@@ -59,6 +59,18 @@ async function bundle(entryPoints, minifyIdentifiers) {
   return Object.keys(metafile.inputs);
 }
 
+async function bundlePages() {
+  const { metafile } = await build({
+    entryPoints: ['report.tsx', 'ui.tsx', 'style.css'].map((name) => `src/web/page/${name}`),
+    outdir: 'dist/page',
+    bundle: true,
+    minify: true,
+    target: 'es2023',
+    metafile: true,
+  });
+  return Object.keys(metafile.inputs);
+}
+
 function writeLicences(inputs) {
   const folders = new Set(inputs.flatMap((input) => input.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
   const sections = [...folders].sort().map((folder) => {
@@ -74,7 +86,10 @@ function writeLicences(inputs) {
 /** Cached stages and shards are told apart by it. */
 function writeBuildHash() {
   const hash = createHash('sha256');
-  for (const name of readdirSync('dist').sort()) hash.update(readFileSync(join('dist', name)));
+  for (const name of readdirSync('dist')
+    .filter((each) => each !== 'page')
+    .sort())
+    hash.update(readFileSync(join('dist', name)));
   writeFileSync('dist/build.sha256', hash.digest('hex'));
 }
 
@@ -86,6 +101,7 @@ const bundles = [
   bundle(['src/index.ts', 'src/radio.ts', 'src/task.ts'], false),
   // All of zod, for plug-ins. The other bundles hold only what they use.
   bundle({ zod: 'zod' }, true),
+  bundlePages(),
 ];
 await compileKernels();
 writeLicences((await Promise.all(bundles)).flat());

@@ -15,6 +15,7 @@ export {
   type Products,
 } from './core/component.js';
 export { type ErrorClass, InputError, StageError } from './core/errors.js';
+export type { Figure } from './core/figure.js';
 export type { Check } from './core/gate.js';
 export type { Measurement, Metrics } from './core/metric.js';
 export type { ExperimentResult, Status, Summary } from './records/results.js';

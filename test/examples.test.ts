@@ -29,7 +29,7 @@ test.each([[[]], [['radio']]])('init %j writes a catalogue that passes, and neve
   expect((await space.cli(['init', ...kit])).code).toBe(0);
   const run = await space.cli(['run']);
   expect(run.code).toBe(0);
-  expect(space.read(/^Report: (.*)$/m.exec(run.stdout)[1])).toMatch(/^# PASSED/);
+  expect(space.read(/^Report: (.*)$/m.exec(run.stdout)[1])).toContain('<title>PASSED');
   expect(await space.cli(['init', ...kit])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('already exists'),

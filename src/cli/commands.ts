@@ -53,6 +53,7 @@ export function addCommands(program: Command, kits: readonly Kit[], setExitCode:
   const setups = () => import('./setup-commands.js');
   const nights = () => import('./nightly-commands.js');
   const histories = () => import('./history-commands.js');
+  const views = () => import('./view-commands.js');
   const caches = () => import('./cache-commands.js');
   const references = () => import('./reference-commands.js');
 
@@ -75,6 +76,7 @@ export function addCommands(program: Command, kits: readonly Kit[], setExitCode:
       .option('--seed <n>', 'replace the seed of every experiment', wholeNumberFrom(0))
       .option('--no-skips', 'fail if any experiment is skipped')
       .option('--baseline <run>', 'also fail on a regression against this earlier run')
+      .option('--events', 'write progress to stderr as a JSON object a line')
       .option('--resume', 'finish the interrupted run in --out, or else the newest in truthgate-runs')
       .option('--shard <i/n>', 'run only part i of n')
       .option('--durations <run>', 'balance the shards by the times of this run (default: the baseline)'),
@@ -183,6 +185,25 @@ export function addCommands(program: Command, kits: readonly Kit[], setExitCode:
   onChoice(
     add('junit', 'count the tests in JUnit reports, and fail if any failed or none ran').argument('<files...>'),
     async (files, flags) => (await import('./junit-command.js')).junit(files, flags),
+  );
+
+  onChoice(
+    add('report', 'write the HTML report of a run or a night, or the index of an archive')
+      .argument('[folder]', 'default: the newest in truthgate-runs')
+      .option('--out <file>', 'default: report.html or index.html in that folder')
+      .option(
+        '--figures <id>',
+        "where not all figures fit, take this experiment's first; repeat for several",
+        repeated,
+      ),
+    async (folder, flags) => (await views()).report(folder, flags),
+  );
+  onChoice(
+    inCatalogue(add('ui', 'serve a local page to run experiments and browse results'))
+      .option('--runs <folder>', 'the folder of run folders', 'truthgate-runs')
+      .option('--archive <folder>', `a nightly archive (default: that of ${DEFAULT_NIGHTLY})`)
+      .option('--port <n>', 'default: any free one', wholeNumberFrom(0, 65_535), 0),
+    async (flags) => (await views()).ui(flags),
   );
 
   const cache = add('cache', 'see or empty the cache of stages and downloads');

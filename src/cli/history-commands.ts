@@ -21,6 +21,8 @@ import { claimRunFolder } from '../run/run-folder.js';
 import { DEFAULT_NIGHTLY, EXIT, interruptSignal, printResult } from './terminal.js';
 
 const MOST_LINES = 20;
+/** A night from further in the future than this shows a wrong clock, and not a fresh night. */
+const CLOCK_SKEW_S = 3600;
 
 function parseAge(flag: string, age: string | undefined): number | undefined {
   return age === undefined ? undefined : parseParameters(z.object({ [flag]: ageSeconds }), { [flag]: age })[flag];
@@ -38,6 +40,8 @@ export async function history(source: string, { maxAge, rebuild, all, json }: Hi
   const archive = new Archive(
     statSync(source, { throwIfNoEntry: false })?.isDirectory() ? resolve(source) : readConfig(source).archive,
   );
+  if (archive.folder === resolve(source) && !existsSync(archive.historyFile) && archive.names().length === 0)
+    throw new InputError(`${source} holds no night; give an archive, or the nightly settings`);
   if (rebuild) {
     const { nights, keptAs } = await withLock(archive.folder, async () => archive.rebuild());
     process.stderr.write(
@@ -47,11 +51,11 @@ export async function history(source: string, { maxAge, rebuild, all, json }: Hi
   const { history: loaded } = archive.load();
   const trends = analyse(loaded);
   const [last, latest] = [loaded.nights.at(-1), archive.latest()];
-  const ended = latest.findLast(({ hasEnded }) => hasEnded);
+  const [ended] = archive.read(archive.names().filter((name) => name === last?.night));
   // Without its folder, only the date of a night is known.
   const startedAt = ended?.startedAt ?? (last && `${last.night.slice(0, 10)}T00:00`);
   const age = startedAt ? (Date.now() - Date.parse(startedAt)) / 1000 : undefined;
-  const isStale = mostSeconds !== undefined && !(Number(age) <= mostSeconds);
+  const isStale = mostSeconds !== undefined && !(Number(age) <= mostSeconds && Number(age) > -CLOCK_SKEW_S);
   for (const warning of archive.warnings) process.stderr.write(`warning: ${warning}\n`);
 
   printResult(
@@ -65,16 +69,14 @@ export async function history(source: string, { maxAge, rebuild, all, json }: Hi
       ...trends,
     },
     () => {
-      const findings = trendSections(trends, ended?.name === last?.night ? ended : undefined).flatMap(
-        ({ heading, lines }) => {
-          const shown = all ? lines : lines.slice(0, MOST_LINES);
-          return [
-            `${heading}:`,
-            ...shown.map((line) => `  ${line}`),
-            ...(shown.length < lines.length ? [`  and ${lines.length - shown.length} more, which --all shows`] : []),
-          ];
-        },
-      );
+      const findings = trendSections(trends, ended).flatMap(({ heading, lines }) => {
+        const shown = all ? lines : lines.slice(0, MOST_LINES);
+        return [
+          `${heading}:`,
+          ...shown.map((line) => `  ${line}`),
+          ...(shown.length < lines.length ? [`  and ${lines.length - shown.length} more, which --all shows`] : []),
+        ];
+      });
       const unfinished = latest
         .filter(({ hasEnded }) => !hasEnded)
         .map(({ name, breakdown }) => `${name}: ${breakdown}`);

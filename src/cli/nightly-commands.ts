@@ -1,9 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { InputError } from '../core/errors.js';
+import { unsetVariable } from '../core/variables.js';
 import { type Reach, readConfig } from '../nightly/config.js';
 import { Busy, runNight } from '../nightly/night.js';
 import { announceBreakdown } from '../nightly/notify.js';
 import { type Scheduler, scheduleNight } from '../nightly/schedule.js';
+import { redactor } from '../nightly/secrets.js';
 import type { Delivery, Night, TierResult } from '../records/night.js';
 import { trendSections } from '../report/history.js';
 import { tierRow } from '../report/night.js';
@@ -27,12 +30,16 @@ function showTier(name: string, result?: TierResult): void {
 
 export async function nightly(file: string, { allDays, check, quiet, json }: NightlyFlags): Promise<number> {
   if (check) {
-    const { tiers, archive, repository } = readConfig(file);
+    const config = readConfig(file);
+    const { tiers, archive, repository, channels, env } = config;
+    const unset = unsetVariable(JSON.stringify([repository, channels]), env);
+    if (unset)
+      throw new InputError(`${file} needs the variable ${unset}; set it, or put it in the file that "secrets" names`);
     printResult(
       json,
       { status: 'passed', archive, tiers: tiers.map(({ name }) => name) },
       () =>
-        `No problems: ${tiers.map(({ name }) => name).join(', ')} of ${repository.replace(/(?<=\/\/)[^/]*@/, '')}, into ${archive}\n`,
+        `No problems: ${tiers.map(({ name }) => name).join(', ')} of ${redactor(config)(repository)}, into ${archive}\n`,
     );
     return EXIT.success;
   }

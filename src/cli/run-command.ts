@@ -4,7 +4,9 @@ import { shortPath } from '../io/files.js';
 import type { ExperimentResult, Summary } from '../records/results.js';
 import { formatMarkdown } from '../report/markdown.js';
 import { formatForTerminal } from '../report/terminal.js';
-import type { Run, RunOptions } from '../run/run.js';
+import { statusWord } from '../report/wording.js';
+import type { Progress, Run, RunOptions } from '../run/run.js';
+import type { RunEvent } from '../web/protocol.js';
 import { type CatalogueFlags, plan } from './catalogue-commands.js';
 import { annotateRun, tellGitHub } from './github.js';
 import { ProgressDisplay } from './progress.js';
@@ -12,6 +14,7 @@ import { EXIT, interruptSignal, printResult } from './terminal.js';
 
 export interface RunFlags extends CatalogueFlags, MeasureOptions {
   skips: boolean;
+  events?: boolean;
 }
 
 /** Shows the progress of `work`, and stops it at Ctrl-C. */
@@ -38,10 +41,27 @@ function conclude({ folder, summary }: Run, json: boolean | undefined): number {
   return exitCodeOf(summary);
 }
 
+function writeEvent(progress: Progress): void {
+  const { id } = progress;
+  const event: RunEvent =
+    'stage' in progress
+      ? { id, stage: progress.detail ?? progress.stage }
+      : {
+          id,
+          status: statusWord(progress.result),
+          seconds: progress.result.wallSeconds,
+          done: progress.done,
+          total: progress.total,
+        };
+  process.stderr.write(`${JSON.stringify(event)}\n`);
+}
+
 export async function run(kits: readonly Kit[], ids: string[], flags: RunFlags): Promise<number> {
   const chosen = await plan(kits, ids, flags);
+  const work = (options: RunOptions): Promise<Run> =>
+    runAndMeasure(chosen, { ...flags, noSkips: !flags.skips, ...options });
   return conclude(
-    await showingProgress((options) => runAndMeasure(chosen, { ...flags, noSkips: !flags.skips, ...options })),
+    await (flags.events ? work({ signal: interruptSignal(), onProgress: writeEvent }) : showingProgress(work)),
     flags.json,
   );
 }

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import type { Paths } from './artifact.js';
 import type { Delivery, Download } from './download.js';
+import type { Figure } from './figure.js';
 import type { Check } from './gate.js';
 import type { MetricSpec, Metrics } from './metric.js';
 import type { Executor } from './task.js';
@@ -58,6 +59,8 @@ export interface Context {
   origins: Record<string, string>;
   env: Record<string, string | undefined>;
   seed: number;
+  /** False where nobody would see them. */
+  wantsFigures?: boolean;
   signal: AbortSignal;
   executor: Executor;
   /** Times a part of the work for profiles. Spans nest, and each round of tasks is one already. */
@@ -74,6 +77,7 @@ export interface Products {
   metrics?: Metrics;
   /** Verdicts that a program gave on its own metrics. */
   checks?: Check[];
+  figures?: Figure[];
   /** For each metric that is a proportion, the number of things that it is out of. */
   totals?: Record<string, number>;
 }

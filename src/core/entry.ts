@@ -1,3 +1,4 @@
+import { StageError } from './errors.js';
 import type { Check } from './gate.js';
 import type { Metrics } from './metric.js';
 
@@ -13,6 +14,8 @@ export interface Entry {
   message?: string;
   /** It passed only on a retry. */
   isFlaky?: boolean;
+  /** It only prepares or tidies for others. */
+  isFixture?: boolean;
   /** What it printed. */
   output?: string;
   metrics?: Metrics;
@@ -36,5 +39,12 @@ export function tallyEntries(entries: readonly Entry[]): Tally {
 }
 
 export function nothingRan(entries: readonly Entry[]): boolean {
-  return entries.every(({ status }) => status === 'skipped');
+  return entries.every(({ status, isFixture }) => status === 'skipped' || (isFixture && status === 'passed'));
+}
+
+/** A test runner that exits with an error only because tests failed has nothing to add to them. */
+export function unexplained(error: unknown, entries: readonly Entry[]): unknown {
+  return error instanceof StageError && error.errorClass === 'exit' && entries.some(({ status }) => status === 'failed')
+    ? undefined
+    : error;
 }

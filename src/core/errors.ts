@@ -50,6 +50,14 @@ export function toFailure(error: unknown): Failure {
   return { errorClass, message: error.message, stack: error.stack };
 }
 
+/** What a piece of work threw, or nothing if it ended well. */
+export function errorOf(work: Promise<unknown>): Promise<unknown> {
+  return work.then(
+    () => undefined,
+    (error: unknown) => error,
+  );
+}
+
 export function fromFailure({ errorClass, message, stack }: Failure): StageError {
   const error = errorClass === 'input' ? new InputError(message) : new StageError(errorClass, message);
   if (stack) error.stack = stack;

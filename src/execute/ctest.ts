@@ -1,10 +1,10 @@
 // Runs CTest, and works out what really happened to each of its tests.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, truncateSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Entry } from '../core/entry.js';
-import { StageError } from '../core/errors.js';
+import { type Entry, unexplained } from '../core/entry.js';
+import { errorOf, StageError } from '../core/errors.js';
 import { groupBy } from '../core/group.js';
-import { watchFiles, withMetrics } from '../io/entry-metrics.js';
+import { watchFiles, watchOverwrites, withMetrics } from '../io/entry-metrics.js';
 import { readJunit } from '../io/junit.js';
 
 /** CTest keeps only the start of an output, and by default little of it. */
@@ -57,6 +57,10 @@ export async function listTests(selection: CTestSelection, { spawn }: Spawner): 
   });
 }
 
+export function isFixture({ properties }: CTestTest): true | undefined {
+  return properties.FIXTURES_SETUP || properties.FIXTURES_CLEANUP ? true : undefined;
+}
+
 /** Where a test may write its metrics. In `pattern`, `{entry}` is its name. */
 export function metricsPaths({ name, workingFolder }: CTestTest, folder: string, pattern?: string): string[] {
   if (pattern)
@@ -102,32 +106,43 @@ export async function runCTest(run: CTestRun, spawner: Spawner): Promise<CTestOu
     '-j',
     String(jobs),
     ...(timeoutSeconds ? ['--timeout', String(timeoutSeconds)] : []),
+    '--output-on-failure',
     '--output-junit',
     report,
     ...sizes,
   ];
-  const error = await spawner.spawn(argv, { cwd: folder }).then(
-    () => undefined,
-    (thrown: unknown) => thrown,
-  );
+  // The listing would bury the end of the log.
+  truncateSync(spawner.log);
+  const stopWatching = watchOverwrites([...owners].flatMap(([path, sharers]) => (sharers.length > 1 ? path : [])));
+  const ending = await errorOf(spawner.spawn(argv, { cwd: folder }));
+  const [overwritten] = stopWatching();
 
   const logged = readProgress(readFileSync(spawner.log, 'utf8'));
   const reported = groupBy(existsSync(report) ? readJunit(report) : [], ({ name }) => name);
   const fresh = groupBy(written(), (path) => (owners.get(path)?.length === 1 ? owners.get(path)?.[0].name : undefined));
-  const entries = tests.map(({ name }): Entry => {
+  const entries = tests.map((test): Entry => {
+    const { name } = test;
     const [fromReport, fromLog] = [reported.get(name)?.shift(), logged.get(name)];
     // CTest 3 gives a timeout, a crash and a bad exit code all the same empty message.
     const entry = fromReport
-      ? { ...fromReport, message: fromReport.message ?? fromLog?.message }
+      ? {
+          ...fromReport,
+          message: fromLog?.message === 'Timeout' ? fromLog.message : (fromReport.message ?? fromLog?.message),
+        }
       : (fromLog ?? { name, status: 'not run' });
-    return withMetrics(entry, fresh.get(name) ?? []);
+    return withMetrics({ ...entry, isFixture: isFixture(test) }, fresh.get(name) ?? []);
   });
-  const isExplained =
-    error instanceof StageError &&
-    error.errorClass === 'exit' &&
-    existsSync(report) &&
-    entries.some(({ status }) => status === 'failed');
-  return { entries, strayMetrics: fresh.get(undefined) ?? [], error: isExplained ? undefined : error };
+  const loss =
+    overwritten &&
+    new StageError(
+      'metrics',
+      `several tests wrote ${overwritten}, and only the last is left; give each a WORKING_DIRECTORY of its own`,
+    );
+  return {
+    entries,
+    strayMetrics: fresh.get(undefined) ?? [],
+    error: (existsSync(report) ? unexplained(ending, entries) : ending) ?? loss,
+  };
 }
 
 /** A CTest that is stopped writes no report, so this is all there is to know. */
@@ -135,7 +150,7 @@ function readProgress(log: string): Map<string, Entry> {
   const entries = new Map<string, Entry>();
   for (const [, name] of log.matchAll(/^ +Start +\d+: (.*)$/gm))
     entries.set(name, { name, status: 'failed', message: 'it was still running when CTest was stopped' });
-  for (const [, name, verdict, seconds] of log.matchAll(
+  for (const { 0: line, 1: name, 2: verdict, 3: seconds, index } of log.matchAll(
     /^ *\d+\/\d+ Test +#\d+: (.*?) \.*(?: +(?=Passed)|\*\*\*|(?<=\.\.))(\w.*?) +([\d.]+) sec$/gm,
   )) {
     const status = verdict === 'Passed' ? 'passed' : /^Skipped|Disabled/.test(verdict) ? 'skipped' : 'failed';
@@ -143,6 +158,13 @@ function readProgress(log: string): Map<string, Entry> {
       name,
       status,
       seconds: Number(seconds),
+      output:
+        status === 'failed'
+          ? log
+              .slice(index + line.length)
+              .split(/^ +Start +\d+: |^ *\d+\/\d+ Test /m, 1)[0]
+              .trim()
+          : undefined,
       message: status === 'passed' ? undefined : verdict.replace(/\*+|\s+/g, ' ').trim(),
     });
   }

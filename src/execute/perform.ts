@@ -24,12 +24,14 @@ export async function perform(
     outputs = {},
     truth = {},
     metrics = {},
+    figures,
     ...rest
   } = (await implementation.run(parameters, { ...context, inputs })) ?? {};
   return {
     ...rest,
     outputs: mapValues(outputs, (paths) => inFolder(paths, context)),
     truth: mapValues(truth, (paths) => inFolder(paths, context)),
+    figures: figures?.map((figure) => ({ ...figure, image: figure.image && resolve(context.folder, figure.image) })),
     metrics: mapValues(metrics, toMeasurement),
   };
 }

@@ -1,5 +1,6 @@
 // The `metrics.tsv` files that tests write.
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, watch } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import type { Entry } from '../core/entry.js';
 import { toFailure } from '../core/errors.js';
 import { describeCheck } from '../core/gate.js';
@@ -11,6 +12,31 @@ import { stampOf } from './tree.js';
 export function watchFiles(paths: readonly string[]): () => string[] {
   const stamps = new Map(paths.map((path) => [path, stampOf(path)]));
   return () => [...stamps].flatMap(([path, stamp]) => (existsSync(path) && stampOf(path) !== stamp ? path : []));
+}
+
+/** Until the returned function is called, notices when a file that was written is then written anew. It lists those. */
+export function watchOverwrites(paths: readonly string[]): () => string[] {
+  const overwritten = new Set<string>();
+  const watchers = paths
+    .filter((path) => existsSync(dirname(path)))
+    .map((path) => {
+      let seen = '';
+      const look = (): void => {
+        let text = '';
+        try {
+          text = readFileSync(path, 'latin1');
+        } catch {
+          // Its removal loses as much.
+        }
+        if (!text.startsWith(seen)) overwritten.add(path);
+        seen = text;
+      };
+      return watch(dirname(path), (_, name) => name === basename(path) && look()).on('error', () => {});
+    });
+  return () => {
+    for (const watcher of watchers) watcher.close();
+    return [...overwritten];
+  };
 }
 
 /** A floor that it misses fails the entry whatever its exit code, and so does a file that cannot be read. */

@@ -1,5 +1,5 @@
-import { fsyncSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { isAbsolute, relative, sep } from 'node:path';
+import { fsyncSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { getSystemErrorMap } from 'node:util';
 import { InputError } from '../core/errors.js';
@@ -43,6 +43,16 @@ export function shortPath(path: string, folder: string): string {
 
 export function isInside(path: string, folder: string): boolean {
   return !isAbsolute(shortPath(path, folder));
+}
+
+/** The real path, if it exists and no link or `..` leads it out of the folder. */
+export function confine(folder: string, path: string): string | undefined {
+  try {
+    const real = realpathSync.native(resolve(folder, path));
+    return isInside(real, realpathSync.native(folder)) ? real : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** A file that ships in this package, wherever that is installed. */

@@ -28,7 +28,7 @@ function parseCases(path: string): { cases: Case[]; statedFaults: number } {
   const cases: Case[] = [];
   const open: { tag: string; attributes: Attributes; own?: Case; part?: Case['parts'][number] }[] = [];
   let [statedFaults, hasRoot] = [0, false];
-  parser.onerror = ({ message }) => refuse(`${message.split('\n')[0]} This is not whole XML; was its writer stopped?`);
+  parser.onerror = ({ message }) => refuse(`this is not whole XML (${message.split('\n')[0]})`);
   parser.onopentag = (node) => {
     const [tag, attributes, parent] = [node.name, node.attributes as Attributes, open.at(-1)];
     const isSuite = /^testsuites?$/.test(tag);
@@ -50,7 +50,14 @@ function parseCases(path: string): { cases: Case[]; statedFaults: number } {
     const { part } = open.at(-1) ?? {};
     if (part) part.text += text;
   };
-  parser.write(readText(path)).close();
+  // Some writers escape control characters, which XML does not allow even so.
+  parser
+    .write(
+      readText(path).replace(/&#(x0*1?[\da-f]|0*[12]?\d|0*3[01]);/gi, (whole) =>
+        /^&#(x0*[9ad]|0*(9|10|13));/i.test(whole) ? whole : '',
+      ),
+    )
+    .close();
   if (!hasRoot) refuse('it is empty');
   return { cases, statedFaults };
 }

@@ -1,16 +1,21 @@
-import { fstatSync, readSync } from 'node:fs';
+import { fstatSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
-import { withFile } from './binary.js';
+import { readAt, withFile } from './binary.js';
 
 const TAIL_BYTES = 4096;
 const TAIL_LINES = 20;
 
 /** The last lines of a log, however large it is, as a terminal would show them. */
 export function logTail(path: string): string {
+  return lastLines(lastBytes(path, TAIL_BYTES));
+}
+
+/** The end of a file as text. */
+export function lastBytes(path: string, mostBytes: number): string {
   return withFile(path, 'r', (descriptor) => {
-    const buffer = Buffer.alloc(TAIL_BYTES);
-    const length = readSync(descriptor, buffer, { position: Math.max(0, fstatSync(descriptor).size - TAIL_BYTES) });
-    return lastLines(buffer.toString('utf8', 0, length));
+    const { size } = fstatSync(descriptor);
+    const end = Buffer.alloc(Math.min(size, mostBytes));
+    return end.toString('utf8', 0, readAt(descriptor, end, size - end.length));
   });
 }
 

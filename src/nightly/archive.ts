@@ -1,10 +1,11 @@
 // The folders of the nights, and the history that is made from them.
 import { existsSync, fsyncSync, ftruncateSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { toFailure } from '../core/errors.js';
+import { InputError, toFailure } from '../core/errors.js';
 import { groupBy } from '../core/group.js';
 import { withFile } from '../io/binary.js';
 import { toJson, writeAtomically } from '../io/files.js';
+import { lastBytes } from '../io/log.js';
 import { formatHistory, HISTORY_HEADER, History } from '../records/history.js';
 import { NIGHT_FILE, type Night } from '../records/night.js';
 import { readNight } from '../records/read.js';
@@ -12,6 +13,7 @@ import { formatNight } from '../report/night.js';
 
 const NIGHT_NAME = /^\d{4}-\d\d-\d\d_\w+$/;
 const COMMIT_DIGITS = 10;
+const RECENT_BYTES = 32 << 20;
 
 export function dateOf(name: string): string {
   return name.slice(0, 10);
@@ -65,8 +67,11 @@ export class Archive {
   /** Makes the folder `DATE_COMMIT`, numbered if that is taken. */
   claim(startedAt: Date, commit = 'unknown'): string {
     const stem = `${localDate(startedAt)}_${commit.slice(0, COMMIT_DIGITS)}`;
+    // The history may know a night whose folder has been deleted.
+    const known = existsSync(this.historyFile) ? lastBytes(this.historyFile, RECENT_BYTES) : '';
     let name = stem;
-    for (let number = 2; existsSync(join(this.folder, name)); number++) name = `${stem}_${number}`;
+    for (let number = 2; existsSync(join(this.folder, name)) || known.includes(`\n${name}\t`); number++)
+      name = `${stem}_${number}`;
     mkdirSync(join(this.folder, name));
     return name;
   }
@@ -76,12 +81,14 @@ export class Archive {
     writeAtomically(join(this.folder, night.name, 'summary.md'), formatNight(night), { durable: true });
   }
 
-  /** The file, with the nights that have ended but have not reached it. It writes nothing. */
-  load(): { history: History; lacking: string } {
+  /** The file, with the nights that have ended but have not reached it. It writes nothing. `also` counts whatever its date. */
+  load(also?: string): { history: History; lacking: string } {
     const history = existsSync(this.historyFile) ? new History().read(this.historyFile) : new History();
     const known = new Set(history.nights.map(({ night }) => night));
     const lastDate = dateOf(history.nights.at(-1)?.night ?? '');
-    const nights = this.read(this.names().filter((name) => !known.has(name) && dateOf(name) >= lastDate));
+    const nights = this.read(
+      this.names().filter((name) => !known.has(name) && (dateOf(name) >= lastDate || name === also)),
+    );
     const lacking = nights
       .filter(({ hasEnded }) => hasEnded)
       .map(formatHistory)
@@ -91,8 +98,18 @@ export class Archive {
   }
 
   /** Brings the file up to date, after cutting off what a killed writer left. The caller holds the lock. */
-  update(): History {
-    const { history, lacking } = this.load();
+  update(tonight: string): History {
+    let loaded: ReturnType<Archive['load']>;
+    try {
+      loaded = this.load(tonight);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      this.warnings.add(
+        `${error.message.split(';')[0]}; it was rebuilt from the folders, and the old file is ${this.rebuild().keptAs}`,
+      );
+      loaded = this.load(tonight);
+    }
+    const { history, lacking } = loaded;
     withFile(this.historyFile, 'a', (descriptor) => {
       ftruncateSync(descriptor, history.wholeBytes);
       writeFileSync(descriptor, (history.wholeBytes === 0 ? HISTORY_HEADER : '') + lacking);

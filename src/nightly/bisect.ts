@@ -2,7 +2,6 @@
 import { join } from 'node:path';
 import { InputError, StageError } from '../core/errors.js';
 import { git } from '../git/git.js';
-import { resolveCommit } from '../git/worktree.js';
 import { BUILD_TIER, type NightEntry, tierStatus } from '../records/night.js';
 import { buildCommit, stationOf } from './build.js';
 import type { Config } from './config.js';
@@ -47,8 +46,8 @@ export interface BisectOptions {
 
 type Judgement = Pick<Attempt, 'verdict' | 'reason'>;
 
-/** `gates` are those that fail at the bad end. A commit that breaks in some other way says nothing of them. */
-function judge(entry: NightEntry, gates: readonly string[], { slowerThanSeconds }: Quarry): Judgement {
+/** `atBad` is the entry at the bad end. A commit that breaks in some other way says nothing of that failure. */
+function judge(entry: NightEntry, atBad: NightEntry, { slowerThanSeconds, tier }: Quarry): Judgement {
   const { status, seconds = 0, checks = [], message: reason } = entry;
   if (status === 'skipped' || status === 'not run') return { verdict: 'skipped', reason: reason ?? `it was ${status}` };
   if (slowerThanSeconds)
@@ -56,10 +55,18 @@ function judge(entry: NightEntry, gates: readonly string[], { slowerThanSeconds 
       verdict: seconds > slowerThanSeconds ? 'bad' : status === 'failed' ? 'skipped' : 'good',
       reason: `${seconds.toFixed(2)} s`,
     };
-  if (gates.length === 0) return { verdict: status === 'failed' ? 'bad' : 'good', reason };
-  const hunted = checks.filter(({ metric }) => gates.includes(metric));
-  if (hunted.some(({ passed }) => !passed)) return { verdict: 'bad', reason };
-  return { verdict: hunted.length > 0 || status !== 'failed' ? 'good' : 'skipped', reason };
+  if (status !== 'failed') return { verdict: 'good', reason };
+  const hunted = atBad.checks?.filter(({ passed }) => !passed) ?? [];
+  // Of a plain command, all that is known is how it ended.
+  if (hunted.length === 0)
+    return { verdict: tier?.run && !tier.junit && reason !== atBad.message ? 'skipped' : 'bad', reason };
+  const same = checks.flatMap((check) =>
+    hunted.flatMap((gate) =>
+      gate.metric === check.metric ? { ...check, isAlike: typeof gate.value === typeof check.value } : [],
+    ),
+  );
+  if (same.some(({ passed, isAlike }) => !passed && isAlike)) return { verdict: 'bad', reason };
+  return { verdict: same.length > 0 && same.every(({ passed }) => passed) ? 'good' : 'skipped', reason };
 }
 
 export function bisect(
@@ -72,7 +79,7 @@ export function bisect(
   const subjectOf = (commit: string): string =>
     git(mirror, 'log', '-1', '--no-show-signature', '--format=%s', commit) ?? '';
   const attempts: Attempt[] = [];
-  let gates: string[] | undefined;
+  let atBad: NightEntry | undefined;
 
   const measure = async (commit: string, signal: AbortSignal): Promise<NightEntry> => {
     const { tier, entry } = quarry;
@@ -80,7 +87,7 @@ export function bisect(
     const { whole: build } = await buildCommit(commit, workspace, config, station);
     if (!tier) return build;
     if (build.status === 'failed') return { name: BUILD_TIER, status: 'not run', message: 'it does not build' };
-    const result = await runTier(tier, station, config, entry);
+    const result = await runTier({ ...tier, entries: undefined }, station, config, entry);
     if (entry === undefined) return { ...result.whole, status: tierStatus(result) };
     return (
       result.entries.find(({ name }) => name === entry) ?? {
@@ -93,8 +100,8 @@ export function bisect(
   const test = async (commit: string): Promise<Attempt> => {
     const entry = await withLimit(outer, config.limitSeconds, (signal) => measure(commit, signal));
     outer.throwIfAborted();
-    gates ??= entry.checks?.filter(({ passed }) => !passed).map(({ metric }) => metric) ?? [];
-    const { verdict, reason } = judge(entry, gates, quarry);
+    atBad ??= entry;
+    const { verdict, reason } = judge(entry, atBad, quarry);
     const attempt = { commit, subject: subjectOf(commit), verdict, reason: reason && redactor(config)(reason) };
     attempts.push(attempt);
     onAttempt?.(attempt);
@@ -102,8 +109,15 @@ export function bisect(
   };
 
   return withLock(config.workspace, async () => {
-    const tip = await workspace.fetch(outer);
-    const [good, firstBad] = [quarry.good, quarry.bad ?? tip].map((ref) => resolveCommit(mirror, ref));
+    const tip = await workspace.fetch(outer, true);
+    const [good, firstBad] = [quarry.good, quarry.bad ?? tip].map((ref) => {
+      const commit = git(mirror, 'rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`);
+      if (!commit)
+        throw new InputError(
+          `no branch of the repository has "${ref}"; push it or, after a forced push, give another with --good and --bad`,
+        );
+      return commit;
+    });
     if (good === firstBad)
       throw new StageError(
         'dependency',

@@ -1,6 +1,7 @@
 // The ways by which a message reaches people.
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { InputError } from '../core/errors.js';
 import { type Environment, expandVariables } from '../core/variables.js';
 import { writeAtomically } from '../io/files.js';
 import { plain } from '../report/markdown.js';
@@ -53,7 +54,7 @@ export async function send(
 
 async function post(address: string, body: object, env: Environment): Promise<void> {
   const url = URL.parse(expandVariables(address, env));
-  if (!url || !/^https?:$/.test(url.protocol)) throw new Error('its address is no http or https URL');
+  if (!url || !/^https?:$/.test(url.protocol)) throw new InputError('its address is no http or https URL');
   const { httpAgent, loginHeader } = await import('../download/agent.js');
   const agent = httpAgent(env);
   try {
@@ -100,5 +101,6 @@ async function sendMail(
     subject,
     text,
   });
-  if (rejected.length > 0) throw new Error(`the server refused ${rejected.join(', ')}`);
+  // Not to be tried again, which would reach the other recipients twice.
+  if (rejected.length > 0) throw new InputError(`the server refused ${rejected.join(', ')}`);
 }

@@ -47,6 +47,8 @@ export interface Reach {
   channels: Channel[];
   /** With the variables of `secrets`. */
   env: Environment;
+  /** Of those variables. */
+  privateNames: string[];
 }
 
 export interface Config extends Reach {
@@ -80,6 +82,13 @@ export function isRemote(repository: string): boolean {
   return /^([^/\\]{2,}:|\$\{)/.test(repository);
 }
 
+function readSecrets(path: string): object {
+  const source = readText(path);
+  const [, cut] = /^\s*(?:export +)?(\w+)=[^'"\s]+#/m.exec(source) ?? [];
+  if (cut) throw new InputError(`${path}: a # would start a comment in the value of ${cut}; put that in quotes`);
+  return parseEnv(source);
+}
+
 export interface Reading {
   /** Gives a bisection a workspace beside the night's. */
   purpose?: 'night' | 'bisect';
@@ -110,16 +119,15 @@ export function parseConfig(path: string, source: string, { purpose = 'night', o
   };
   const pathAt = (key: string): string | undefined => attempt(key, (written) => resolvePath(written, here, env));
 
-  Object.assign(
-    env,
-    attempt('secrets', (written) => parseEnv(readText(resolvePath(written, here, env)))),
-  );
+  const secrets = attempt('secrets', (written) => readSecrets(resolvePath(written, here, env))) ?? {};
+  Object.assign(env, secrets);
   const home = findCheckout(here, here);
   const project = plain.parse(root.at('name'), settings.id) ?? basename(home);
   const reach = {
     project,
     here,
     env,
+    privateNames: Object.keys(secrets),
     channels: problems.items(root.at('notify')).flatMap((item) => plain.parse(item, channel) ?? []),
   };
   onReach?.(reach);

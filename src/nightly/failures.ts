@@ -55,10 +55,13 @@ export function sortFailures(entries: readonly Series[], history: History): Fail
       .filter((series) => series.entry === WHOLE_TIER && ![undefined, 'passed'].includes(statusTonight(series)))
       .map(({ tier }) => tier),
   );
+  const lastRan = new Map<string, number>();
+  for (const { tier, entry, nights } of entries)
+    if (entry !== WHOLE_TIER) lastRan.set(tier, Math.max(lastRan.get(tier) ?? 0, nights[nights.length - 1]));
   return entries.flatMap((series): FailureTrend[] => {
     const status = statusTonight(series);
     // One that is gone from a tier that ran has left the project.
-    if (!status && !idleTiers.has(series.tier)) return [];
+    if (!status && !(idleTiers.has(series.tier) && series.nights.at(-1) === lastRan.get(series.tier))) return [];
     if (
       !series.statuses.slice(-2 * RECENT_RUNS).some((each) => each !== 'passed') ||
       status === 'known' ||

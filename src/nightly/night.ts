@@ -5,15 +5,18 @@ import { StageError, toFailure } from '../core/errors.js';
 import { killOrphans } from '../execute/terminate.js';
 import { onUserPath } from '../io/files.js';
 import { isRunning } from '../io/liveness.js';
-import { takeLock } from '../io/lock.js';
+import { type Holder, takeLock } from '../io/lock.js';
 import type { Night } from '../records/night.js';
+import { REPORT_FILE, writeReport } from '../report/html.js';
 import { Archive } from './archive.js';
 import type { Config } from './config.js';
 import { type NightOptions, NightRun, UNFINISHED } from './night-run.js';
 import { announceNight } from './notify.js';
 import { prune } from './retention.js';
+import { redactFiles } from './secrets.js';
 import { analyse } from './trends.js';
 import { judgeNight } from './verdict.js';
+import { INDEX_FILE, viewHistory, viewNight } from './views.js';
 
 /** The summary lists the change points of this many nights. */
 const RECENT_NIGHTS = 30;
@@ -22,7 +25,10 @@ const RECENT_NIGHTS = 30;
 export class Busy extends StageError {}
 
 /** Holds the lock in a folder for as long as `work` takes. */
-export async function withLock<Result>(folder: string, work: () => Promise<Result>): Promise<Result> {
+export async function withLock<Result>(
+  folder: string,
+  work: (deadHolder?: Holder) => Promise<Result>,
+): Promise<Result> {
   const taking = onUserPath(folder, () => takeLock(join(folder, '.lock')));
   if (!taking.release) {
     const { holder } = taking;
@@ -34,17 +40,20 @@ export async function withLock<Result>(folder: string, work: () => Promise<Resul
   const { deadHolder } = taking;
   if (deadHolder?.host === hostname() && !isRunning({ pid: deadHolder.pid })) killOrphans(deadHolder.pid);
   try {
-    return await work();
+    return await work(deadHolder);
   } finally {
     taking.release();
   }
 }
 
 export function runNight(config: Config, options: NightOptions): Promise<Night> {
-  return withLock(config.archive, async () => {
+  return withLock(config.archive, async (deadHolder) => {
     const archive = new Archive(config.archive);
     let previous: Night | undefined;
-    for (const earlier of archive.latest()) {
+    const latest = archive.latest();
+    if (deadHolder && !latest.some(({ startedAt }) => startedAt >= deadHolder.since))
+      archive.warnings.add(`the run that began at ${deadHolder.since} was killed before it had fetched a commit`);
+    for (const earlier of latest) {
       // A killed night is finished and reported by the next.
       if (!earlier.hasEnded)
         previous = await conclude(
@@ -79,14 +88,27 @@ async function conclude(run: Night, previous: Night | undefined, archive: Archiv
     night.warnings = [...new Set([...night.warnings, ...archive.warnings])];
     attempt(archive, 'writing the summary', () => archive.save(night));
   };
+  attempt(archive, 'removing secrets from the logs', () => redactFiles(join(archive.folder, night.name), config));
   save();
-  const trends = attempt(archive, 'updating the history', () => analyse(archive.update()));
+  const trends = attempt(archive, 'updating the history', () => {
+    const history = archive.update(night.name);
+    const found = analyse(history);
+    attempt(archive, 'writing the index', () =>
+      writeReport(join(archive.folder, INDEX_FILE), viewHistory(archive, history, found)),
+    );
+    return found;
+  });
   night.trends = trends && {
     ...trends,
     changePoints: trends.changePoints.filter(({ nightsAgo }) => nightsAgo < RECENT_NIGHTS),
   };
-  save();
+  const publish = (): void => {
+    const folder = join(archive.folder, night.name);
+    attempt(archive, 'writing the report', () => writeReport(join(folder, REPORT_FILE), viewNight(folder, night)));
+    save();
+  };
+  publish();
   night.deliveries = await announceNight(night, previous, config);
-  save();
+  publish();
   return night;
 }

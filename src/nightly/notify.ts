@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { toFailure } from '../core/errors.js';
+import { StageError, toFailure } from '../core/errors.js';
 import type { Delivery, Night } from '../records/night.js';
 import { trendSections } from '../report/history.js';
 import { type Message, send } from './channels.js';
@@ -20,8 +20,7 @@ async function tryToSend(channel: Channel, message: Message, reach: Reach): Prom
       await send(channel, message, reach);
       return undefined;
     } catch (error) {
-      // A refusal of some recipients would reach the others again.
-      if (attempt === PAUSES_MS.length || channel.file || /refused .*@|needs the variable/.test(String(error)))
+      if (attempt === PAUSES_MS.length || channel.file || error instanceof StageError)
         return redactor(reach)(toFailure(error).message);
       await sleep(PAUSES_MS[attempt]);
     }
@@ -84,6 +83,9 @@ export function announceNight(night: Night, previous: Night | undefined, config:
   ]);
   const having = (state: string): string[] =>
     trends?.failures.filter((failure) => failure.state === state).map(({ id }) => id) ?? [];
+  // Flaky or not, these passed the time before.
+  const newlyFailed =
+    trends?.failures.filter(({ failsNow, since }) => failsNow && since?.night === name).map(({ id }) => id) ?? [];
   const message = {
     name,
     subject: `${project}: ${headline}`,
@@ -93,10 +95,10 @@ export function announceNight(night: Night, previous: Night | undefined, config:
       ...warnings.map((warning) => `Warning: ${warning}`),
     ],
     link: config.url ? `${config.url.replace(/\/$/, '')}/${name}/summary.md` : join(config.archive, name, 'summary.md'),
-    facts: { project, night: name, status, headline, commit, newlyFailed: having('new'), fixed: having('fixed') },
+    facts: { project, night: name, status, headline, commit, newlyFailed, fixed: having('fixed') },
   };
   const hasChanged =
-    status === 'error' || status !== previous?.status || having('new').length + having('fixed').length > 0;
+    status === 'error' || status !== previous?.status || newlyFailed.length + having('fixed').length > 0;
   return broadcast(
     config,
     message,

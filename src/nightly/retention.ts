@@ -14,7 +14,11 @@ export function prune(archive: Archive, rule: Config['retention']): void {
   const names = archive.names();
   const firstKeptDate = rule.days ? localDate(new Date(Date.now() - rule.days * 86_400_000)) : '9';
   const unpruned = archive.read(names.filter((name) => !existsSync(join(archive.folder, name, NOTICE))));
-  for (const { name } of unpruned.slice(0, rule.nights ? -rule.nights : -1)) {
+  // A night that ran no tier has nothing to take the place of an older one's files.
+  const firstKept = unpruned
+    .filter(({ tiers }) => tiers.some(({ entries }) => entries.length > 0))
+    .at(-(rule.nights ?? 1));
+  for (const { name } of firstKept ? unpruned.slice(0, unpruned.indexOf(firstKept)) : []) {
     if (dateOf(name) >= firstKeptDate) continue;
     const folder = join(archive.folder, name);
     for (const { path, stats } of [...walk(folder)]) {
@@ -22,7 +26,7 @@ export function prune(archive: Archive, rule: Config['retention']): void {
       const isOutput =
         parts[1] === 'files' ||
         (parts[1] === 'run' && parts.slice(3, -1).some((part) => /^(out|(reference-)?work)$/.test(part)));
-      if (!stats.isDirectory() && (isOutput || (stats.size > MOST_KEPT_BYTES && !RECORD.test(basename(path)))))
+      if (!stats.isDirectory() && (isOutput || stats.size > MOST_KEPT_BYTES) && !RECORD.test(basename(path)))
         rmSync(path, { force: true });
     }
     writeFileSync(

@@ -1,8 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { StageError } from '../core/errors.js';
-import type { Environment } from '../core/variables.js';
+import { type Environment, expandVariables } from '../core/variables.js';
 import { createContext } from '../execute/context.js';
 import type { Spawner } from '../execute/ctest.js';
 import { inlineExecutor } from '../execute/inline.js';
@@ -56,4 +57,10 @@ export async function withLimit<Result>(
 
 export function withOut(text: string, { folder }: Station): string {
   return text.replaceAll('{out}', () => folder);
+}
+
+/** `${NAME}` and `~` are expanded, except after `-c`, where a script may have variables of its own. */
+export function expandCommand(argv: readonly string[], station: Station): string[] {
+  const expand = (word: string): string => expandVariables(word, station.env).replace(/^~(?=\/)/, () => homedir());
+  return argv.map((word, place) => withOut(argv[place - 1] === '-c' ? word : expand(word), station));
 }

@@ -1,5 +1,5 @@
 // What the history says, as of its last night.
-import { findSteps, isSlope, medianOf } from '../numerics/steps.js';
+import { findSteps, isSlope, medianOf, withoutSpikes } from '../numerics/steps.js';
 import { fitTrend } from '../numerics/trend.js';
 import { type History, SECONDS, type Series } from '../records/history.js';
 import { BUILD_TIER, type ChangePoint, entryId, type Moment, type Trends, WHOLE_TIER } from '../records/night.js';
@@ -49,14 +49,15 @@ function slowness({ values }: Points): { seconds: number; usualSeconds: number }
 
 function drift(
   { nights, values }: Points,
-  { min, max }: Series,
+  { floors }: Series,
 ): { value: number; floor: number; nightsLeft: number } | undefined {
   const value = values[values.length - 1];
+  const { min, max } = floors[floors.length - 1];
   if (values.length < FEWEST_DRIFT_NIGHTS || value < min || value > max || (Number.isNaN(min) && Number.isNaN(max)))
     return undefined;
   for (const window of DRIFT_WINDOWS) {
     const recent = values.slice(-window);
-    if (!isSlope(recent)) continue;
+    if (!isSlope(withoutSpikes(recent).values)) continue;
     const { slope, level, sigmas } = fitTrend(nights.slice(-window), recent);
     const floor = slope < 0 ? min : max;
     const nightsLeft = Math.max(1, Math.ceil((floor - level) / slope - 1e-9));

@@ -1,4 +1,4 @@
-import { isFault, tallyEntries } from '../core/entry.js';
+import { tallyEntries } from '../core/entry.js';
 import { count } from '../core/words.js';
 import { BUILD_TIER, entryId, MACHINE_TIER, type Night, type TierResult, tierStatus } from '../records/night.js';
 
@@ -44,8 +44,12 @@ export function judgeNight({ tiers, breakdown }: Night): Pick<Night, 'status' | 
     ...judged.map(({ name, whole }) => whole.status === 'failed' && `${name}: ${whole.message}`),
     unrunEntries > 0 && `${count(unrunEntries, 'entry', 'entries')} did not run`,
     unrunTiers > 0 && `${count(unrunTiers, 'tier')} did not run`,
-    judged.every(({ whole }) => whole.status === 'skipped') && 'nothing ran',
+    judged.every(({ whole }) => whole.status === 'skipped') && 'no tier that counts ran',
   ].filter(Boolean);
   const tally = `${passed} passed${skipped > 0 ? `, ${skipped} skipped or known` : ''}`;
-  return say(faults.length > 0 || entries.some(isFault) ? 'failed' : 'passed', [...faults, tally].join('; '));
+  const idle = judged.filter(({ whole }) => whole.status === 'skipped').map(({ name }) => name);
+  return say(
+    faults.length > 0 ? 'failed' : 'passed',
+    [...faults, tally, ...(idle.length > 0 ? [`skipped ${nameSome(idle)}`] : [])].join('; '),
+  );
 }

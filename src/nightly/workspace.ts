@@ -33,7 +33,7 @@ export class Workspace {
   }
 
   /** Returns the commit at the tip of the branch. */
-  async fetch(signal: AbortSignal): Promise<string> {
+  async fetch(signal: AbortSignal, withOtherBranches = false): Promise<string> {
     const { branch } = this.#config;
     if (git(this.mirror, '--git-dir=.', 'rev-parse', '--git-dir') === undefined) {
       rmSync(this.mirror, { recursive: true, force: true });
@@ -58,6 +58,7 @@ export class Workspace {
       '--tags',
       'origin',
       `+${branch ? `refs/heads/${branch}` : 'HEAD'}:${FETCHED}`,
+      ...(withOtherBranches ? ['+refs/heads/*:refs/remotes/*'] : []),
     );
     return git(this.mirror, 'rev-parse', FETCHED) ?? '';
   }

@@ -7,6 +7,9 @@ const LEAST_GAIN = 25;
 /** A step is told from a slope by up to this many values on each side. */
 const NEIGHBOURHOOD = 24;
 const STRETCH = 6;
+const MOST_SPIKE_SHARE = 0.03;
+/** Where positive levels differ by more than this factor, noise is taken to grow with them. */
+const WIDEST_LINEAR_RANGE = 3;
 /** The median size of the difference between two normal values, in standard deviations. */
 const MEDIAN_DIFFERENCE = 0.9539;
 
@@ -40,7 +43,9 @@ function noiseOf(values: Float64Array, smooth: Float64Array): number {
   if (usual > rounding) return usual;
   // Most neighbours are equal: the series is either exact, but for a spike or two, or it flickers between a few values.
   const departures = values.map((value, index) => Math.abs(value - smooth[index])).filter((size) => size > rounding);
-  return departures.length > 2 ? 1.5 * medianOf(departures) * Math.sqrt(departures.length / values.length) : rounding;
+  return departures.length > Math.max(2, MOST_SPIKE_SHARE * values.length)
+    ? 1.5 * medianOf(departures) * Math.sqrt(departures.length / values.length)
+    : rounding;
 }
 
 /** The same from the means of neighbouring stretches, which is larger when a machine's moods last several nights. */
@@ -89,12 +94,34 @@ export function isSlope(values: Float64Array, handicap = 0): boolean {
   );
 }
 
-export function findSteps(raw: Float64Array): Step[] {
-  const { length } = raw;
-  if (length < 2 * SHORTEST_LEVEL) return [];
+/** Takes five values or more. */
+export function withoutSpikes(raw: Float64Array): { values: Float64Array; noise: number } {
   const smooth = runningMedian(raw);
   const noise = noiseOf(raw, smooth);
-  const values = raw.map((value, index) => (Math.abs(value - smooth[index]) > 3 * noise ? smooth[index] : value));
+  return {
+    values: raw.map((value, index) => (Math.abs(value - smooth[index]) > 3 * noise ? smooth[index] : value)),
+    noise,
+  };
+}
+
+export function findSteps(raw: Float64Array): Step[] {
+  if (raw.length < 2 * SHORTEST_LEVEL) return [];
+  const clean = withoutSpikes(raw);
+  const steps = stepsIn(clean);
+  const levels = steps.flatMap(({ before, after }) => [before, after]);
+  const isWide = levels.some(
+    (level) => level > WIDEST_LINEAR_RANGE * levels[0] || WIDEST_LINEAR_RANGE * level < levels[0],
+  );
+  if (!isWide || !raw.every((value) => value > 0)) return steps;
+  return stepsIn(withoutSpikes(raw.map(Math.log))).map(({ index, before, after }) => ({
+    index,
+    before: Math.exp(before),
+    after: Math.exp(after),
+  }));
+}
+
+function stepsIn({ values, noise }: ReturnType<typeof withoutSpikes>): Step[] {
+  const { length } = values;
   const sums = runningSums(values);
   // A short series gives only a rough idea of its noise.
   const leastGain = LEAST_GAIN * (1 + 40 / length) * Math.max(noise, lastingNoiseOf(sums)) ** 2;

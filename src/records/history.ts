@@ -68,14 +68,15 @@ export interface Series {
   values: number[];
   /** Only for an entry's own line. */
   statuses: string[];
-  /** The latest floors. */
-  min: number;
-  max: number;
+  /** Each time that they changed. NaN where there is none. */
+  floors: { night: number; min: number; max: number }[];
 }
 
 interface Track extends Series {
   /** Its three cells, as written. */
   key: string;
+  /** The cells of its latest floors. */
+  floorCells?: string;
   /** The one whose line came next, last time. */
   next?: Track;
 }
@@ -87,6 +88,8 @@ export class History {
   readonly #tracks = new Map<string, Track>();
   #previous: Track | undefined;
   #lineNumber = 0;
+  /** The first cell, with its tab, of the night that is being read. */
+  #opening: string | undefined;
 
   get series(): Series[] {
     return [...this.#tracks.values()].filter(({ tier, nights }) => tier !== WHOLE_NIGHT && nights.length > 0);
@@ -103,7 +106,7 @@ export class History {
         const end = closing < 0 ? 0 : block.indexOf('\n', closing) + 1;
         this.add(block.toString('utf8', 0, end), path);
         this.wholeBytes += end;
-        if (isLast) break;
+        if (isLast) return this.#requireTornNight(block.toString('utf8', end), path);
         if (end === 0) blockBytes *= 2;
       }
     });
@@ -117,6 +120,9 @@ export class History {
       if (this.#lineNumber++ === 0 && /^\ufeff?night\t/.test(text)) continue;
       if (end - start < 2) continue;
       const commitAt = tabAfter(start);
+      this.#opening ??= text.slice(start, commitAt);
+      if (!text.startsWith(this.#opening, start))
+        throw damage(`${path}:${this.#lineNumber}`, 'the lines of a night are not together');
       const keyAt = tabAfter(commitAt);
       const valueAt = tabAfter(tabAfter(tabAfter(keyAt)));
       const minAt = tabAfter(valueAt);
@@ -133,26 +139,43 @@ export class History {
           statusAt <= end
         )
       )
-        throw new InputError(
-          `${path}:${this.#lineNumber}: this line lacks some of its nine columns; "truthgate history --rebuild" writes the file afresh`,
-        );
+        throw damage(`${path}:${this.#lineNumber}`, 'this line lacks some of its nine columns');
       const track = this.#trackOf(text.slice(keyAt, valueAt));
       track.nights.push(this.nights.length);
       track.values.push(Number.parseFloat(text.slice(valueAt, minAt)));
       if (track.metric !== SECONDS) {
-        track.min = Number.parseFloat(text.slice(minAt, maxAt));
-        track.max = Number.parseFloat(text.slice(maxAt, statusAt));
+        const floorCells = text.slice(minAt, statusAt);
+        if (floorCells === track.floorCells) continue;
+        track.floorCells = detach(floorCells);
+        const [min, max] = floorCells.split('\t').map(Number);
+        track.floors.push({ night: this.nights.length, min, max });
         continue;
       }
       const status = text.slice(statusAt, end).trimEnd();
       track.statuses.push(status);
-      if (track.tier === WHOLE_NIGHT)
-        this.nights.push({
-          night: detach(text.slice(start, commitAt - 1)),
-          commit: detach(text.slice(commitAt, keyAt - 1)),
-          status,
-        });
+      if (track.tier !== WHOLE_NIGHT) continue;
+      this.#opening = undefined;
+      this.nights.push({
+        night: detach(text.slice(start, commitAt - 1)),
+        commit: detach(text.slice(commitAt, keyAt - 1)),
+        status,
+      });
     }
+  }
+
+  /** What follows the last whole night will be cut off, so it must be no more than the start of one. */
+  #requireTornNight(tail: string, path: string): void {
+    const lines = tail
+      .replace(/^\ufeff?night\t.*\r?\n/, '')
+      .split('\n')
+      .slice(0, -1)
+      .filter((line) => line.trim());
+    const [name] = lines[0]?.split('\t') ?? [];
+    if (
+      lines.some((line) => !/^\d{4}-/.test(line) || !line.startsWith(`${name}\t`)) ||
+      this.nights.some(({ night }) => night === name)
+    )
+      throw damage(path, 'it does not end as truthgate writes it');
   }
 
   /** Nights mostly repeat the order of the one before, which spares looking the key up. */
@@ -171,8 +194,7 @@ export class History {
         nights: [],
         values: [],
         statuses: [],
-        min: Number.NaN,
-        max: Number.NaN,
+        floors: [],
       };
       this.#tracks.set(track.key, track);
     }
@@ -180,6 +202,10 @@ export class History {
     this.#previous = track;
     return track;
   }
+}
+
+function damage(where: string, what: string): InputError {
+  return new InputError(`${where}: ${what}; "truthgate history --rebuild" writes the file afresh`);
 }
 
 /** A slice would keep its whole block in memory. */

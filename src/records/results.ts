@@ -42,6 +42,8 @@ export interface StageRecord {
   costs: Costs;
   peakMethod?: string;
   spans?: SpanTotal[];
+  /** They are in the stage's folder. */
+  hasFigures?: boolean;
   /** Paths inside the run folder are relative to it. */
   artifacts: Artifact[];
 }

@@ -12,7 +12,11 @@ export interface Setting extends Revision {
 /** The plan of one trial, of which readers rely on this much. */
 export interface TrialRecord {
   experiment: string;
+  description?: string;
   labels: string[];
+  when: Record<string, string>;
+  sweep?: { id: string; size?: number; threads: number }[];
+  unit?: string;
   seed: number;
   stages: { name: string; component: string; parameters: object; env: object }[];
   [setting: string]: unknown;

@@ -14,7 +14,7 @@ function failureLine({ id, state, failsNow, since, lastPass }: FailureTrend, rea
     new: began,
     continuing: `since ${since?.night}, ${began}${failsNow ? '' : '; it did not run last night'}`,
     fixed: `failed since ${since?.night}`,
-    flaky: failsNow ? 'failed last night' : 'passed last night',
+    flaky: failsNow ? `failed last night; it ${began}` : 'passed last night',
   };
   return `${id}${failsNow && reason ? `: ${reason}` : ''} (${story[state]})`;
 }

@@ -1,5 +1,5 @@
 // A night's `summary.md`.
-import { tallyEntries } from '../core/entry.js';
+import { groupBy } from '../core/group.js';
 import { entryId, type Night, type NightEntry, type TierResult, tierStatus } from '../records/night.js';
 import { trendSections } from './history.js';
 import { formatList, gateRow, logExcerpt, plain, table } from './markdown.js';
@@ -17,8 +17,9 @@ function timeOf({ seconds }: NightEntry): string {
 
 export function tierRow(tier: TierResult): string[] {
   const { name, whole, entries, isReportOnly } = tier;
-  const tally = Object.entries(tallyEntries(entries)).flatMap(([outcome, number]) =>
-    number > 0 ? `${number} ${outcome}` : [],
+  const tally = Array.from(
+    groupBy(entries, ({ status }) => status),
+    ([status, { length }]) => `${length} ${status}`,
   );
   return [
     name,
@@ -40,22 +41,28 @@ function failure({ id, message, log, logTail, isReportOnly }: Placed): string[] 
   ];
 }
 
+export function nightFacts(night: Night): Record<string, string> {
+  const { commit, host, tools } = night;
+  return {
+    Repository: night.repository,
+    Commit: commit ?? 'unknown',
+    Host: `${host.name}: ${host.cores} cores of ${host.cpu}, ${host.platform} ${host.release}`,
+    truthgate: `${tools.truthgate} on Node ${tools.node}`,
+    ...night.versions,
+    ...Object.fromEntries(night.buildCommands.map((command, index) => [`Build step ${index + 1}`, command])),
+    ...night.buildOptions,
+  };
+}
+
+export function nightWarnings({ warnings, deliveries }: Night): string[] {
+  return [
+    ...warnings,
+    ...deliveries.flatMap(({ channel, error }) => (error ? `the notification by ${channel} failed: ${error}` : [])),
+  ];
+}
+
 export function formatNight(night: Night): string {
-  const {
-    headline,
-    project,
-    branch,
-    commit,
-    subject,
-    startedAt,
-    wallSeconds,
-    host,
-    tools,
-    tiers,
-    trends,
-    warnings,
-    deliveries,
-  } = night;
+  const { headline, project, branch, commit, subject, startedAt, wallSeconds, host, tiers, trends } = night;
   const place = ({ name, isReportOnly }: TierResult, entry: NightEntry): Placed => ({
     ...entry,
     id: entryId(name, entry.name),
@@ -72,24 +79,12 @@ export function formatNight(night: Night): string {
     .filter(({ seconds }) => seconds !== undefined)
     .sort((a, b) => Number(b.seconds) - Number(a.seconds));
   const files = tiers.flatMap((tier) => tier.files ?? []);
-  const facts = {
-    Repository: night.repository,
-    Commit: commit ?? 'unknown',
-    Host: `${host.name}: ${host.cores} cores of ${host.cpu}, ${host.platform} ${host.release}`,
-    truthgate: `${tools.truthgate} on Node ${tools.node}`,
-    ...night.versions,
-    ...Object.fromEntries(night.buildCommands.map((command, index) => [`Build step ${index + 1}`, command])),
-    ...night.buildOptions,
-  };
   const blocks = [
     `# ${plain(headline)}`,
     plain(
       `${project}, ${branch ?? 'the default branch'}${commit ? ` at ${commit.slice(0, 10)} (${subject})` : ''}, on ${host.name}. It started at ${startedAt} and ran for ${formatSeconds(wallSeconds)}.`,
     ),
-    ...[
-      ...warnings,
-      ...deliveries.flatMap(({ channel, error }) => (error ? `the notification by ${channel} failed: ${error}` : [])),
-    ].map((warning) => `Warning: ${plain(warning)}.`),
+    ...nightWarnings(night).map((warning) => `Warning: ${plain(warning)}.`),
     ...(trends ? trendSections(trends) : []).flatMap(({ heading, lines }) => [`## ${heading}`, formatList(lines)]),
     '## Tiers',
     table(['Tier', 'Status', 'Time', 'Entries'], tiers.map(tierRow)),
@@ -116,7 +111,7 @@ export function formatNight(night: Night): string {
     ),
     ...section('Files', files, formatList(files)),
     '## Provenance',
-    table(['Fact', 'Value'], Object.entries(facts)),
+    table(['Fact', 'Value'], Object.entries(nightFacts(night))),
   ];
   return `${blocks.join('\n\n')}\n`;
 }

@@ -23,7 +23,7 @@ export function formatForTerminal(summary: Summary, runFolder: string): string {
     ...lines,
     ...(summary.baseline ? [...baselineLines(summary.baseline), baselineTally(summary.baseline)] : []),
     ...summary.warnings.map((warning) => `warning: ${warning}`),
-    `Report: ${join(runFolder, 'summary.md')}`,
+    `Report: ${join(runFolder, 'report.html')}`,
     verdictLine(summary),
     '',
   ].join('\n');

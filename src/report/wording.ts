@@ -30,7 +30,7 @@ export function causes({ error, gates, reason, known, comparison, stages }: Expe
 }
 
 /** Such as `FAILED: 3 passed, 1 failed, 2 skipped in 4.1 s`. */
-export function verdictLine({ status, counts, reason, wallSeconds }: Summary): string {
+export function verdictLine({ status, counts, reason, wallSeconds }: Omit<Summary, 'experiments'>): string {
   const tally = [
     `${counts.passed} passed`,
     `${counts.failed} failed`,

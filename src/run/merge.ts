@@ -9,6 +9,7 @@ import { copyTree } from '../io/tree.js';
 import { readRun, type StoredRun } from '../records/read.js';
 import type { BaselineReport } from '../records/results.js';
 import { firstDifference, relocate, type Shard } from '../records/run-record.js';
+import { writeRunReport } from '../report/html.js';
 import { describePrograms } from './provenance.js';
 import type { Run } from './run.js';
 import { writeSummaries } from './run-folder.js';
@@ -125,6 +126,7 @@ export async function mergeShards(folders: readonly string[], out: string): Prom
     };
     writeAtomically(join(staging, 'run.json'), toJson(merged));
     writeSummaries(staging, summary);
+    writeRunReport(staging, summary, merged);
   });
   return { folder: resolve(out), summary };
 }

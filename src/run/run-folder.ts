@@ -7,13 +7,13 @@ import { type ExperimentResult, FORMAT_VERSION, type Summary } from '../records/
 import { formatJunit } from '../report/junit.js';
 import { formatMarkdown } from '../report/markdown.js';
 
-const DEFAULT_PARENT = 'truthgate-runs';
+export const DEFAULT_PARENT = 'truthgate-runs';
 
-function defaultFolder(startedAt: string): string {
-  onUserPath(DEFAULT_PARENT, () => mkdirSync(DEFAULT_PARENT, { recursive: true }));
+export function defaultFolder(startedAt: string, parent = DEFAULT_PARENT): string {
+  const isNew = onUserPath(parent, () => mkdirSync(parent, { recursive: true }));
   // Otherwise the first run would make every later one record a dirty checkout.
-  writeFileSync(join(DEFAULT_PARENT, '.gitignore'), '*\n');
-  return join(DEFAULT_PARENT, startedAt.replace(/[:.]/g, '-'));
+  if (isNew || parent === DEFAULT_PARENT) writeFileSync(join(parent, '.gitignore'), '*\n');
+  return join(parent, startedAt.replace(/[:.]/g, '-'));
 }
 
 /** The newest of the runs that were given no folder. */

@@ -10,6 +10,7 @@ import { toJson, writeAtomically } from '../io/files.js';
 import { thisProcess } from '../io/liveness.js';
 import type { BaselineReport, ExperimentResult, Summary } from '../records/results.js';
 import type { RunRecord, Shard } from '../records/run-record.js';
+import { writeRunReport } from '../report/html.js';
 import { bulkDropper } from './bulk.js';
 import { describePrograms, describeRun } from './provenance.js';
 import { recoverResults } from './resume.js';
@@ -166,6 +167,7 @@ export async function runPlan(plan: Plan, options: RunOptions, extras: Extras = 
     analyse,
     caching,
     cpuProfile,
+    wantsFigures: !dropsBulk,
     onStage: (id, stage, detail) => onProgress?.({ id, stage, detail }),
   };
   const dropBulk = dropsBulk ? bulkDropper(folder, trials) : undefined;
@@ -186,7 +188,9 @@ export async function runPlan(plan: Plan, options: RunOptions, extras: Extras = 
   }
   if (trials.length === 0) warnings.push('there are more shards than experiments, and this one got none');
   warnings.push(...sourceWarnings(plan.folder, record));
-  return { folder, summary: save(true) };
+  const summary = save(true);
+  if (!dropsBulk) writeRunReport(folder, summary, record);
+  return { folder, summary };
 }
 
 async function runOrPool(

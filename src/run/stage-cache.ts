@@ -45,7 +45,7 @@ export interface Place {
   signal: AbortSignal;
 }
 
-const KEPT = ['out', 'log.txt', 'command.txt'];
+const KEPT = ['out', 'figures', 'log.txt', 'command.txt'];
 
 export class StageCache {
   readonly entries: Shelf<Entry>;

@@ -29,12 +29,13 @@ export interface Site {
   /** Marks every process of the trial, so that a timeout also ends the daemons of earlier stages. */
   marker: string;
   cpuProfile?: boolean;
+  wantsFigures?: boolean;
   /** With absolute paths. */
   artifact(wire: Wire): Artifact;
   onProgress(text: string): void;
 }
 
-export type Made = Pick<Products, 'metrics' | 'checks' | 'totals'> & { artifacts: Artifact[] };
+export type Made = Pick<Products, 'metrics' | 'checks' | 'totals'> & { artifacts: Artifact[]; hasFigures?: boolean };
 
 /** One stage of one trial. What it cost stays readable after it has failed. */
 export class StageRun {
@@ -106,7 +107,9 @@ export class StageRun {
 
   /** Runs the component, checks that everything it declared exists, and hashes it. */
   async make(): Promise<Made> {
-    const { outputs, truth, ...findings } = await this.#run();
+    const { outputs, truth, figures = [], ...findings } = await this.#run();
+    const hasFigures = figures.length > 0 && this.site.wantsFigures;
+    if (hasFigures) (await import('../records/figures.js')).writeFigures(this.folder, figures);
     const spans = totalSpans(readSpans(this.#spansFile));
     if (spans.length > 0) this.spans = spans;
     const { writes = [], mayWrite = [], writesTruth = [] } = this.stage.contract;
@@ -114,7 +117,7 @@ export class StageRun {
     for (const role of [...writes, ...mayWrite.filter((each) => outputs?.[each])])
       artifacts.push(await this.#collect(role, outputs, false));
     for (const role of writesTruth) artifacts.push(await this.#collect(role, truth, true));
-    return { ...findings, artifacts };
+    return { ...findings, artifacts, hasFigures: hasFigures || undefined };
   }
 
   servedFromCache(seconds: number): void {
@@ -136,6 +139,7 @@ export class StageRun {
       log: this.log,
       origins,
       seed: trial.seed,
+      wantsFigures: this.site.wantsFigures,
       allowedUrls: [...this.#downloads.keys()],
     };
     const parameters = fill(this.stage.parameters, (placeholder) =>

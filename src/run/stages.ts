@@ -23,6 +23,7 @@ export interface Grounds {
   env: Environment;
   finished: Pick<ReadonlyMap<string, Pick<ExperimentResult, 'status' | 'stages' | 'metrics'>>, 'get'>;
   cpuProfile?: boolean;
+  wantsFigures?: boolean;
   caching?: Caching;
   onStage(id: string, stage: string, detail?: string): void;
 }
@@ -55,7 +56,7 @@ export class Stages {
   }
 
   async download(signal: AbortSignal): Promise<void> {
-    const [trial, { env, cpuProfile, onStage }] = [this.#trial, this.#grounds];
+    const [trial, { env, cpuProfile, wantsFigures, onStage }] = [this.#trial, this.#grounds];
     const site = {
       trial,
       folder: this.#folder,
@@ -63,6 +64,7 @@ export class Stages {
       signal,
       marker: newMarker(),
       cpuProfile,
+      wantsFigures,
       artifact: (wire: Wire) => this.#follow(wire),
       onProgress: (text: string) => onStage(trial.id, this.current.stage, text),
     };
@@ -107,8 +109,10 @@ export class Stages {
     const inRun = (path: string): string => shortPath(path, this.#grounds.runFolder);
     const start_s = unixSeconds();
     let artifacts: Artifact[] = [];
+    let hasFigures: boolean | undefined;
     try {
       const made = await this.#make(run);
+      hasFigures = made.hasFigures;
       artifacts = made.artifacts.map((artifact) => ({ ...artifact, paths: mapPaths(artifact.paths, inRun) }));
       for (const [metric, value] of Object.entries(made.metrics ?? {}))
         addMetric(this.metrics, metricPrefix + metric, value, name);
@@ -132,6 +136,7 @@ export class Stages {
           costs,
           peakMethod,
           spans,
+          hasFigures,
           artifacts,
         });
     }

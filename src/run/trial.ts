@@ -96,7 +96,7 @@ async function analyse(trial: Trial, batch: Batch, stages: Stages): Promise<Comp
     metrics,
     checks = [],
     comparison,
-  } = await batch.analyse(trial, { ...batch, finished, cpuProfile: false, caching: undefined });
+  } = await batch.analyse(trial, { ...batch, finished, cpuProfile: false, wantsFigures: false, caching: undefined });
   stages.add(metrics, BENCH_STAGE);
   stages.checks.push(...checks);
   return comparison;

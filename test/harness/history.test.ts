@@ -85,7 +85,7 @@ test('an entry is slow by its own spread, and a step in time has its commits', a
 
 test('drift is a slope toward a floor that it would soon reach, and neither a step nor noise', async () => {
   const { drifting, text } = await analysed(50, (night) => [
-    metricLine('exact', 100 - night, 41),
+    metricLine('exact', night === 44 ? 500 : 100 - night, 41),
     metricLine('noisy', 0.2 * night + normal(), 'NA', 16),
     metricLine('away', night + normal(), -5),
     metricLine('distant', 1000 - night, 0),
@@ -116,6 +116,15 @@ test('a clear step is found where it is, at any scale, and a lone spike changes 
       },
     ),
   ));
+
+test('steps are found among exact values with spikes, and across levels of different size', () => {
+  const stepsOf = (length, value) => findSteps(Float64Array.from(series(length, value))).map(({ index }) => index);
+  expect(stepsOf(330, (night) => ([5, 120, 200].includes(night) ? 0 : night < 300 ? 0.95 : 0.9))).toEqual([300]);
+  expect(stepsOf(260, (night) => (night < 200 ? 1e-3 : night < 230 ? 1e-9 : 1e-6) * (1 + 0.05 * normal()))).toEqual([
+    200, 230,
+  ]);
+  expect(stepsOf(300, (night) => (night < 200 ? 10 : 100) * (1 + 0.02 * normal()))).toEqual([200]);
+});
 
 test('noise, even with moods that last, seldom shows a step', () => {
   for (const memory of [0, 0.5]) {

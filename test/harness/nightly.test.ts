@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { repository } from '../support/git.js';
 import { nightlyProject, sh } from '../support/nightly.js';
@@ -21,7 +21,7 @@ test('tiers run in order, on their days, where their probe succeeds, and for the
       {
         name: 'cpu',
         run: sh('echo speed 3 > {out}/metrics.tsv; [ $MODE = quick ]'),
-        if: ['true'],
+        if: ['test', '-d', '${HOME}', '-a', '-d', '{out}'],
         env: { MODE: 'quick' },
       },
       { name: 'coverage', run: ['false'], report_only: true, keep: 'build/*.html' },
@@ -36,12 +36,12 @@ test('tiers run in order, on their days, where their probe succeeds, and for the
     'coverage/coverage': 'failed',
   });
   expect([read('coverage/files/build/coverage.html'), entries['cpu/cpu'].metrics]).toEqual(['built\n', { speed: 3 }]);
-  expect((await night({}, '--all-days')).headline).toBe('FAILED: 1 failed (weekly/weekly); 1 passed');
+  expect((await night({}, '--all-days')).headline).toBe('FAILED: 1 failed (weekly/weekly); 1 passed; skipped gpu');
 });
 
 test.each([
   ['a failed gate', [{ name: 'fast', run: ['false'] }, CHECK], 'FAILED: the fast gate failed: fast'],
-  ['only skips', [{ ...CHECK, if: ['false'] }], 'FAILED: nothing ran; 0 passed'],
+  ['only skips', [{ ...CHECK, if: ['false'] }], 'FAILED: no tier that counts ran; 0 passed; skipped check'],
   ['a missing probe script', [{ ...CHECK, if: ['./probe'] }], 'its probe broke'],
   ['a report that was there before', [{ ...CHECK, junit: 'old.xml' }], 'it wrote no old.xml'],
   [
@@ -49,7 +49,13 @@ test.each([
     [{ name: 'a', run: sh('cp old.xml {out}/a.xml; false'), junit: '{out}/*.xml' }],
     'a: sh exited with code 1',
   ],
-  ['a cut report', [{ name: 'a', run: sh('head -c 20 old.xml > new.xml'), junit: 'new.xml' }], 'not whole XML'],
+  ['a cut report', [{ name: 'a', run: sh('head -c 20 old.xml > new.xml'), junit: 'new.xml' }], '1 failed (a/new.xml)'],
+  [
+    'one report of two',
+    [{ name: 'a', run: sh('cp old.xml new.xml'), junit: ['new.xml', 'lost.xml'] }],
+    'it wrote no lost.xml',
+  ],
+  ['metrics that nobody wrote', [{ ...CHECK, metrics: 'results/{entry}.tsv' }], 'no entry wrote results/{entry}.tsv'],
   [
     'an entry too few',
     [{ name: 'a', run: sh('cp old.xml new.xml'), junit: 'new.xml', entries: 2 }],
@@ -208,13 +214,47 @@ test('the history survives a cut anywhere in its last night, loss, and damage', 
   home.write('archive/history.tsv', whole.replace('\n', '\nrubbish\n'));
   expect(await night()).toMatchObject({
     status: 'passed',
-    warnings: [expect.stringContaining('history.tsv:2: this line lacks')],
+    warnings: [expect.stringMatching(/history.tsv:2: .* it was rebuilt/)],
   });
   appendFileSync(home.path(`archive/${nights()[0]}/night.json`), '}');
   expect(await json(['history', '--rebuild'])).toMatchObject({
     nights: 3,
     stderr: expect.stringContaining('is damaged'),
   });
+});
+
+test('a history that was sorted or saved in another encoding is kept, and a name is never used twice', async () => {
+  const { night, home, lines, json, configure } = simple();
+  await night();
+  for (const spoil of [
+    (text) =>
+      `${text
+        .trimEnd()
+        .split('\n')
+        .sort((a, b) => a.split('\t')[2].localeCompare(b.split('\t')[2]))
+        .join('\n')}\n`,
+    (text) => Buffer.from(text, 'utf16le'),
+  ]) {
+    const spoiled = spoil(home.read('archive/history.tsv'));
+    home.write('archive/history.tsv', spoiled);
+    const { warnings } = await night();
+    expect(readFileSync(warnings[0].split('the old file is ')[1])).toEqual(Buffer.from(spoiled));
+  }
+  expect(lines()).toHaveLength(1 + 3 * 5);
+  rmSync(home.path(`archive/${lines().at(-1)[0]}`), { recursive: true });
+  configure({ tiers: [{ ...CHECK, run: ['false'] }] });
+  await night({ TZ: 'Etc/GMT+12' });
+  expect(await json(['history'])).toMatchObject({ nights: 4, last: { status: 'failed' } });
+});
+
+test('a secret that a test is handed and prints is blanked out of the archive', async () => {
+  const { night, home } = simple(
+    { secrets: '../secrets', env: { LICENCE: '${LICENCE}' } },
+    { 'check.sh': 'env; false' },
+  );
+  home.write('../secrets', 'LICENCE=abcd-1234\nOTHER="efgh#5678"\n');
+  expect((await night()).read('check/log.txt')).toContain('LICENCE=***');
+  expect(() => execFileSync('grep', ['-rE', 'abcd-1234|efgh', home.folder])).toThrow();
 });
 
 test('--max-age fails on an old night, and on none', async () => {
@@ -327,9 +367,9 @@ describe('bisect', () => {
   };
   const [RIGHT, WRONG] = ['echo x 1 > metrics.tsv', 'echo x 0 > metrics.tsv'];
 
-  test('without nightly settings it hunts through a merge, past commits that crash', async () => {
+  test('without nightly settings it hunts through a merge, past commits that crash or measure nothing', async () => {
     const { git, change, hunt, space } = measuring();
-    for (const code of [RIGHT, 'false', 'false', RIGHT]) change(code);
+    for (const code of [RIGHT, 'false', 'true', 'true', 'true', 'true', RIGHT]) change(code);
     git('checkout', '--quiet', '-b', 'side');
     const culprit = change(WRONG);
     change(WRONG);

@@ -285,6 +285,7 @@ check(makes "touch made" FIXTURES_SETUP data)
 check(tidies "rm made" FIXTURES_CLEANUP data)
 check(own_floor "echo x 1 2 F > \${CMAKE_BINARY_DIR}/test_runs/own_floor/metrics.tsv")
 check(stale true)
+check(needs_file true REQUIRED_FILES absent)
 file(WRITE \${CMAKE_BINARY_DIR}/test_runs/stale/metrics.tsv "x 1 2 F")
 file(MAKE_DIRECTORY \${CMAKE_BINARY_DIR}/test_runs/own_floor)
 add_test(NAME missing COMMAND no_such_program)
@@ -308,7 +309,7 @@ test('every state of a CTest test is told truly, inside CTest and outside it', a
   ).night();
   const expected = {
     passed: ['passes', 'will_fail', 'says_ok', 'modified', 'uses', 'makes', 'tidies', 'stale'],
-    failed: ['fails', 'hangs', 'crashes', 'says_bad', 'own_floor', 'missing'],
+    failed: ['fails', 'hangs', 'crashes', 'says_bad', 'own_floor', 'missing', 'needs_file'],
     skipped: ['skips', 'says_skip', 'disabled'],
   };
   for (const tier of ['in', 'out'])
@@ -319,6 +320,17 @@ test('every state of a CTest test is told truly, inside CTest and outside it', a
       ).toEqual([]);
   expect(entries['in/crashes'].message).toContain('SegFault');
   expect(headline).toContain('empty: it has no entries; check its label; cpp: it has 1 entry, but declares 2');
+});
+
+test('a floor that the next test overwrites, and a fixture that runs for nobody, are no pass', async () => {
+  const cmake = `${ALL_STATES.split('check(passes')[0]}
+check(bad "echo recall 0.1 0.9 F > metrics.tsv && sleep 0.1" LABELS shared)
+check(good "echo rms 1 2 T > metrics.tsv" LABELS shared)
+check(prepares true FIXTURES_SETUP data)
+check(skips "exit 77" SKIP_RETURN_CODE 77 FIXTURES_REQUIRED data LABELS idle)`;
+  const tiers = ['shared', 'idle'].map((name) => ({ name, ctest: name }));
+  const { headline } = await nightlyProject({ 'CMakeLists.txt': cmake }, { build: BUILD[0], tiers }).night();
+  expect(headline).toMatch(/^FAILED: shared: several tests wrote .*; idle: all its entries were skipped/);
 });
 
 test('the limit of the night stops CTest, and what did not run is listed', async () => {
@@ -356,7 +368,7 @@ test('as a component, CTest gives counts, the metrics of its tests, and a report
   const { results } = await space.run(['--build', 'elsewhere']);
   expect(results.all).toMatchObject({
     status: 'failed',
-    metrics: { passed: 8, failed: 6, skipped: 3, 'own_floor.x': 1, 'again.failed': 5 },
+    metrics: { passed: 8, failed: 7, skipped: 3, 'own_floor.x': 1, 'again.failed': 6 },
   });
   expect(results.none).toMatchObject({ status: 'failed', metrics: { passed: 0 } });
 });

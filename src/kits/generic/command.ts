@@ -1,8 +1,11 @@
 import { existsSync, readdirSync, renameSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join, parse, resolve } from 'node:path';
+import { listPaths } from '../../core/artifact.js';
 import type { Context, Products } from '../../core/component.js';
 import { StageError } from '../../core/errors.js';
+import type { Figure } from '../../core/figure.js';
 import { expandVariables } from '../../core/variables.js';
+import { readText } from '../../io/files.js';
 import { hashPaths } from '../../io/hash.js';
 import { readMetricsFile } from '../../io/metrics-table.js';
 import { Readings } from '../../io/readings.js';
@@ -56,7 +59,12 @@ export async function run(parameters: CommandParameters, context: Context): Prom
   const declared = file === undefined ? undefined : resolve(folder, file);
   // In a shared folder, an earlier step's metrics must not pass for this step's.
   if (existsSync(table)) renameSync(table, `${table}.earlier`);
-  const expected = [...Object.values(parameters.outputs), ...Object.values(parameters.truth), declared ?? []].flat();
+  const expected = [
+    ...Object.values(parameters.outputs),
+    ...Object.values(parameters.truth),
+    parameters.figures,
+    declared ?? [],
+  ].flat();
   const findStale = await watchForStale(expected, folder);
 
   await context.spawn(commandLine(parameters, 'run', context));
@@ -76,6 +84,12 @@ export async function run(parameters: CommandParameters, context: Context): Prom
   if (stale)
     throw new StageError('output', `it exited with 0 but did not write "${stale}", which was there before it ran`);
 
+  const drawn =
+    parameters.figures.length > 0
+      ? await locate(parameters.figures, folder, (pattern) => missing('figure', pattern))
+      : {};
+  const figures = listPaths(drawn).flatMap(readFigureFile);
+
   const readings = new Readings();
   for (const path of new Set([...(existsSync(table) ? [table] : []), ...(declared ? [declared] : [])]))
     readMetricsFile(
@@ -85,5 +99,15 @@ export async function run(parameters: CommandParameters, context: Context): Prom
     );
   if (patterns)
     await (await import('./formats/metrics-log.js')).readMetricsLog(context.log, patterns, readings, context.signal);
-  return { outputs, truth, metrics: Object.fromEntries(readings.metrics), checks: readings.checks };
+  return { outputs, truth, metrics: Object.fromEntries(readings.metrics), checks: readings.checks, figures };
+}
+
+/** An image is titled by its name, and a JSON file holds one figure or a list. */
+function readFigureFile(path: string): Figure[] {
+  if (!/\.json$/i.test(path)) return [{ title: parse(path).name.replaceAll('_', ' '), image: path }];
+  try {
+    return [JSON.parse(readText(path))].flat();
+  } catch (error) {
+    throw new StageError('output', `${path}: ${(error as Error).message}`);
+  }
 }

@@ -36,6 +36,7 @@ const commandParameters = z.strictObject({
     .union([z.string().transform((file): z.output<typeof metricSources> => ({ file })), metricSources])
     .default({})
     .describe('where its metrics are, besides metrics.tsv'),
+  figures: oneOrMany(z.string()).default([]).describe('images, or charts as JSON, for the report'),
   version: argv.optional().describe('a command whose output is recorded as its version'),
   source: oneOrMany(z.string()).optional().describe('its source files, whose hash is recorded'),
 });

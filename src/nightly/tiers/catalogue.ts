@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { withLastWords } from '../../bench/launch.js';
 import type { EntryStatus } from '../../core/entry.js';
-import { toFailure } from '../../core/errors.js';
+import { errorOf, StageError, toFailure } from '../../core/errors.js';
 import { isCostMetric } from '../../core/metric.js';
 import { packageFile } from '../../io/files.js';
 import { logTail } from '../../io/log.js';
@@ -31,17 +30,15 @@ export const runCatalogueTier: TierRunner = async (
     ...Object.entries(flags).flatMap(([flag, value]) => (value === undefined ? [] : `--${flag}=${value}`)),
     ...(only ? [only] : label.map((each) => `--label=${each}`)),
   ];
-  const error = await spawnerAt(station)
-    .spawn(argv)
-    .then(
-      () => undefined,
-      (thrown: unknown) => thrown,
-    );
+  const { spawn, log } = spawnerAt(station);
+  const error = await errorOf(spawn(argv));
   if (!existsSync(join(out, 'summary.json')))
-    return {
-      entries: [],
-      error: withLastWords('exit', toFailure(error).message, logTail(join(station.folder, 'log.txt'))),
-    };
+    throw new StageError(
+      'input',
+      logTail(log)
+        .replace(/^error: /, '')
+        .replaceAll('\n', ' ') || toFailure(error).message,
+    );
   const { experiments, interrupted } = readRun(out).summary;
   return {
     entries: Object.entries(experiments).map(([name, result]) => toEntry(name, result, out)),

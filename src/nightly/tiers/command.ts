@@ -1,29 +1,27 @@
 import { copyFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { StageError } from '../../core/errors.js';
+import { basename, join, resolve } from 'node:path';
+import { type Entry, unexplained } from '../../core/entry.js';
+import { errorOf, StageError, toFailure } from '../../core/errors.js';
 import { watchFiles, withMetrics } from '../../io/entry-metrics.js';
 import { isInside } from '../../io/files.js';
 import { match } from '../../io/glob.js';
 import { readJunit } from '../../io/junit.js';
 import { stampOf } from '../../io/tree.js';
-import { type Station, spawnerAt, withLimit, withOut } from '../station.js';
+import { expandCommand, type Station, spawnerAt, withLimit, withOut } from '../station.js';
 import type { TierRunner } from './runner.js';
 
 /** Runs commands in turn, and returns how the first to fail did. */
-export async function runCommands(
+export function runCommands(
   commands: readonly string[][],
   station: Station,
   timeoutSeconds?: number,
 ): Promise<unknown> {
-  try {
-    await withLimit(station.signal, timeoutSeconds, async (signal) => {
+  return errorOf(
+    withLimit(station.signal, timeoutSeconds, async (signal) => {
       const { spawn } = spawnerAt({ ...station, signal });
-      for (const argv of commands) await spawn(argv.map((word) => withOut(word, station)));
-    });
-    return undefined;
-  } catch (error) {
-    return error;
-  }
+      for (const argv of commands) await spawn(expandCommand(argv, station));
+    }),
+  );
 }
 
 /** Notes what the globs match now. The returned function lists the matches that have been written since. */
@@ -36,13 +34,9 @@ async function watchGlobs(patterns: readonly string[], folder: string): Promise<
 }
 
 /** With `junit`, its entries are the cases of those reports. Without, the commands are its one entry. */
-export const runCommandTier: TierRunner = async ({ name, run = [], junit, metrics, timeout }, station) => {
+export const runCommandTier: TierRunner = async ({ name, run = [], junit, metrics: pattern, timeout }, station) => {
   const { cwd, folder } = station;
-  const pattern = metrics && withOut(metrics, station);
-  const reports = await watchGlobs(
-    (junit ?? []).map((each) => withOut(each, station)),
-    cwd,
-  );
+  const reports = await Promise.all((junit ?? []).map((each) => watchGlobs([withOut(each, station)], cwd)));
   const written = await watchGlobs(pattern ? [pattern.replaceAll('{entry}', '*')] : [], cwd);
   const ownMetrics = watchFiles([join(folder, 'metrics.tsv')]);
   const startMs = performance.now();
@@ -62,22 +56,26 @@ export const runCommandTier: TierRunner = async ({ name, run = [], junit, metric
     };
   }
 
-  const paths = await reports();
-  if (paths.length === 0)
-    return {
-      entries: [],
-      error: new StageError(
-        'output',
-        `${error ? `${(error as Error).message}, and ` : ''}it wrote no ${junit.join(' or ')}`,
-      ),
-    };
+  const matches = await Promise.all(reports.map((list) => list()));
+  const paths = [...new Set(matches.flat())];
+  const unwritten = junit.find((_, place) => matches[place].length === 0);
   for (const [index, path] of paths.entries())
     if (!isInside(path, folder)) copyFileSync(path, join(folder, `junit-${index + 1}.xml`));
-  const entries = paths.flatMap(readJunit).map((entry) => {
+  const entries = paths.flatMap(readReport).map((entry) => {
     const own = resolve(cwd, pattern?.replaceAll('{entry}', () => entry.name) ?? '');
     return withMetrics(entry, pattern?.includes('{entry}') && fresh.delete(own) ? [own] : []);
   });
-  const isExplained =
-    error instanceof StageError && error.errorClass === 'exit' && entries.some(({ status }) => status === 'failed');
-  return { entries, strayMetrics: [...fresh], error: isExplained ? undefined : error };
+  const lack =
+    unwritten &&
+    new StageError('output', `${error ? `${toFailure(error).message}, and ` : ''}it wrote no ${unwritten}`);
+  return { entries, strayMetrics: [...fresh], error: lack ?? unexplained(error, entries) };
 };
+
+/** A report that cannot be read is a failure, and costs no other its cases. */
+function readReport(path: string): Entry[] {
+  try {
+    return readJunit(path);
+  } catch (error) {
+    return [{ name: basename(path), status: 'failed', message: toFailure(error).message }];
+  }
+}

@@ -1,10 +1,10 @@
 // Runs CTest's entries without CTest, whose ENVIRONMENT property no outside variable can override.
-import { mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import type { Entry } from '../../core/entry.js';
-import type { StageError } from '../../core/errors.js';
+import { errorOf, type StageError } from '../../core/errors.js';
 import type { Environment } from '../../core/variables.js';
-import { type CTestTest, listTests, metricsPaths } from '../../execute/ctest.js';
+import { type CTestTest, isFixture, listTests, metricsPaths } from '../../execute/ctest.js';
 import { watchFiles, withMetrics } from '../../io/entry-metrics.js';
 import { schedule } from '../../run/scheduler.js';
 import type { Tier } from '../settings.js';
@@ -30,13 +30,23 @@ function environmentOf(test: CTestTest, base: Environment): Environment {
   return env;
 }
 
+/** CMake's expressions have no classes such as \d, and no counts in braces. */
+function fromCMake(source: string): RegExp {
+  return new RegExp(
+    source.replace(/\\(.)|[{}]/gs, (whole, escaped) =>
+      !escaped ? `\\${whole}` : /\w/.test(escaped) ? escaped : whole,
+    ),
+    's',
+  );
+}
+
 /** CTest's rules: a skip comes first, a pass expression replaces the exit code, and WILL_FAIL excuses no crash or timeout. */
 function judge(test: CTestTest, error: StageError | undefined, log: string): Pick<Entry, 'status' | 'message'> {
   if (error && error.errorClass !== 'exit') return { status: 'failed', message: error.message };
   const { SKIP_RETURN_CODE, WILL_FAIL } = test.properties;
   const expressions = (kind: string): string[] => listOf(test, `${kind}_REGULAR_EXPRESSION`);
   const prints = (kind: string): boolean =>
-    expressions(kind).some((source) => new RegExp(source, 's').test(readFileSync(log, 'utf8')));
+    expressions(kind).some((source) => fromCMake(source).test(readFileSync(log, 'utf8')));
   if ((error?.exitCode ?? 0) === SKIP_RETURN_CODE || prints('SKIP')) return { status: 'skipped' };
   const byPattern = expressions('PASS').length > 0;
   const fault = prints('FAIL')
@@ -61,6 +71,8 @@ async function runTest(
   const { name, command, properties } = test;
   if (properties.DISABLED) return { name, status: 'skipped', message: 'disabled' };
   if (!command) return { name, status: 'failed', message: 'its executable is missing' };
+  const absent = listOf(test, 'REQUIRED_FILES').find((file) => !existsSync(resolve(test.workingFolder, file)));
+  if (absent) return { name, status: 'failed', message: `it requires ${absent}` };
   const cwd = tier.scratch ? join(scratch, String(number)) : test.workingFolder;
   mkdirSync(cwd, { recursive: true });
   const env = {
@@ -71,16 +83,14 @@ async function runTest(
   const logName = `${number}.log`;
   const startMs = performance.now();
   const error = await withLimit(station.signal, Number(properties.TIMEOUT) || tier.timeout, (signal) =>
-    spawnerAt({ ...station, cwd, env, signal }, logName)
-      .spawn(command)
-      .then(
-        () => undefined,
-        (thrown: StageError) => thrown,
-      ),
+    errorOf(spawnerAt({ ...station, cwd, env, signal }, logName).spawn(command)),
   );
   const log = join(station.folder, logName);
   return {
-    ...withMetrics({ name, seconds: (performance.now() - startMs) / 1000, ...judge(test, error, log) }, written()),
+    ...withMetrics(
+      { name, seconds: (performance.now() - startMs) / 1000, ...judge(test, error as StageError | undefined, log) },
+      written(),
+    ),
     log,
   };
 }
@@ -103,7 +113,15 @@ export const runRepeatTier: TierRunner = async (tier, station, { checkout, build
     { jobs: tier.jobs, cores: tier.jobs },
     station.signal,
     async ({ test, number }) => {
-      entries.set(test, await runTest(test, number, tier, station, folder, join(workspace, 'scratch', tier.name)));
+      const isUnprepared = listOf(test, 'FIXTURES_REQUIRED').some((fixture) =>
+        tests.some(
+          (other) => listOf(other, 'FIXTURES_SETUP').includes(fixture) && entries.get(other)?.status === 'failed',
+        ),
+      );
+      const entry = isUnprepared
+        ? { name: test.name, status: 'failed' as const, message: 'its fixture failed' }
+        : await runTest(test, number, tier, station, folder, join(workspace, 'scratch', tier.name));
+      entries.set(test, { ...entry, isFixture: isFixture(test) });
     },
   );
   return {

@@ -15,7 +15,7 @@ import { type NightEntry, type TierResult, WHOLE_TIER } from '../../records/nigh
 import { overlay } from '../../run/environment.js';
 import type { Config } from '../config.js';
 import type { Tier } from '../settings.js';
-import { type Station, spawnerAt, withLimit, withOut } from '../station.js';
+import { expandCommand, type Station, spawnerAt, withLimit, withOut } from '../station.js';
 import { runCatalogueTier } from './catalogue.js';
 import { runCommandTier } from './command.js';
 import { runRepeatTier } from './repeat.js';
@@ -60,7 +60,7 @@ export function unrunTier(
 async function probe(argv: readonly string[], station: Station): Promise<string | undefined> {
   try {
     await withLimit(station.signal, PROBE_LIMIT_S, (signal) =>
-      spawnerAt({ ...station, signal }, 'probe.log').spawn(argv),
+      spawnerAt({ ...station, signal }, 'probe.log').spawn(expandCommand(argv, station)),
     );
     return undefined;
   } catch (error) {
@@ -86,7 +86,8 @@ export async function runTier(tier: Tier, base: Station, config: Config, only?: 
     );
     const lack = tier.if && (await probe(tier.if, station));
     if (lack) return unrunTier(tier, 'skipped', lack);
-    made = await runnerOf(tier)(tier, station, config, only);
+    const metrics = tier.metrics && resolve(station.cwd, withOut(tier.metrics, station));
+    made = await runnerOf(tier)({ ...tier, metrics }, station, config, only);
     files = await keepFiles(tier, station, made);
   } catch (error) {
     made.error ??= error;
@@ -96,6 +97,8 @@ export async function runTier(tier: Tier, base: Station, config: Config, only?: 
   let message = error ? toFailure(error).message : undefined;
   if (nothingRan(entries))
     message ??= entries.length > 0 ? 'all its entries were skipped' : 'it has no entries; check its label';
+  if (tier.metrics && strayMetrics.length === 0 && !entries.some(({ metrics }) => metrics))
+    message ??= `no entry wrote ${tier.metrics}`;
   if (tier.entries && entries.length !== tier.entries && !only)
     message ??= `it has ${count(entries.length, 'entry', 'entries')}, but declares ${tier.entries}`;
   const whole = withMetrics(

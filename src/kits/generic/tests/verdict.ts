@@ -20,7 +20,13 @@ export function judgeTests(
         tally.failed,
       ),
       check(
-        { metric: 'passed', sense: 'min', floor: 1, because: 'a suite in which nothing ran does not pass', declaredAt },
+        {
+          metric: 'passed',
+          sense: 'min',
+          floor: 1 + entries.filter(({ isFixture, status }) => isFixture && status === 'passed').length,
+          because: 'a suite in which nothing ran does not pass',
+          declaredAt,
+        },
         tally.passed,
       ),
     ],

@@ -16,6 +16,7 @@ import { readSourceList, type SourceList } from '../formats/source-list.js';
 import { withUnpacking } from '../formats/unpack.js';
 import { inPixels, Wcs } from '../model/wcs.js';
 import type { TruthParameters } from '../parameters.js';
+import { type Backdrop, drawScoring, writeBackdrop } from './figures.js';
 import { matchSources, type Pair } from './match.js';
 import { type Control, completenessRanges } from './metrics.js';
 import { writeSpoiled } from './spoil.js';
@@ -28,13 +29,15 @@ interface Evidence {
   radiusDeg: number;
 }
 
-async function gather(parameters: TruthParameters, context: Context): Promise<Evidence> {
+async function gather(parameters: TruthParameters, context: Context, picturePath?: string): Promise<Evidence> {
   const found = readSourceList(singlePath(context.inputs, 'sources'));
   const truth = readSourceList(singlePath(context.truth, 'sources'));
   const unplaced = truth.raDeg.findIndex((ra, row) => !Number.isFinite(ra + truth.decDeg[row]));
   if (unplaced >= 0) throw new InputError(`${truth.path}: true source ${unplaced + 1} has no position`);
   const image = await withUnpacking({ ...context, folder: tmpdir() }, async (findPlainImage) =>
-    context.inputs.image ? observe(await findPlainImage(singlePath(context.inputs, 'image')), truth) : undefined,
+    context.inputs.image
+      ? observe(await findPlainImage(singlePath(context.inputs, 'image')), truth, picturePath)
+      : undefined,
   );
   const [first, ...others] = [truth, found, image].filter((file) => file?.equinox);
   const other = others.find((file) => file?.equinox !== first?.equinox);
@@ -57,14 +60,20 @@ export async function spoil(control: Control, parameters: TruthParameters, conte
 }
 
 export async function run(parameters: TruthParameters, context: Context): Promise<Products> {
-  const { found, truth, image, beamDeg, radiusDeg } = await gather(parameters, context);
+  const { wantsFigures, folder } = context;
+  const { found, truth, image, beamDeg, radiusDeg } = await gather(
+    parameters,
+    context,
+    wantsFigures ? join(folder, 'sky.png') : undefined,
+  );
   const pairs = matchSources(truth, found, radiusDeg);
   const counted = Array.from(truth.raDeg.keys()).filter((row) => image?.shows[row] ?? true);
   const brightPairs = pairs.filter(
     ({ left }) => (image?.shows[left] ?? true) && !((truth.snr?.[left] ?? Infinity) < parameters.accuracy_snr),
   );
   const { metrics, totals } = recovery(truth, counted, found, pairs, parameters);
-  return { metrics: { ...metrics, ...accuracy(truth, found, brightPairs, beamDeg) }, totals };
+  const figures = wantsFigures ? drawScoring({ truth, found, pairs, counted }, image?.backdrop) : [];
+  return { metrics: { ...metrics, ...accuracy(truth, found, brightPairs, beamDeg) }, totals, figures };
 }
 
 interface Observation {
@@ -73,9 +82,10 @@ interface Observation {
   equinox?: number;
   /** For each true source, whether its centre is on a valid pixel. */
   shows: boolean[];
+  backdrop?: Backdrop;
 }
 
-function observe(hdu: ImageHdu, truth: SourceList): Observation {
+function observe(hdu: ImageHdu, truth: SourceList, picturePath?: string): Observation {
   const { sky, stokes, channels } = readAxes(hdu);
   const coordinates = readWcs(hdu.header, sky);
   const wcs = new Wcs(coordinates);
@@ -91,7 +101,14 @@ function observe(hdu: ImageHdu, truth: SourceList): Observation {
       isCube || withScratch(() => !Number.isNaN(readWindow(raster, { x0: x, y0: y, x1: x + 1, y1: y + 1 }).data[0]))
     );
   });
-  return { path: hdu.header.path, beamDeg, equinox: coordinates.galactic ? 2000 : statedEquinox(hdu.header), shows };
+  const backdrop = picturePath ? writeBackdrop(picturePath, raster, wcs) : undefined;
+  return {
+    backdrop,
+    path: hdu.header.path,
+    beamDeg,
+    equinox: coordinates.galactic ? 2000 : statedEquinox(hdu.header),
+    shows,
+  };
 }
 
 function recovery(

@@ -1,0 +1,87 @@
+import { join } from 'node:path';
+import { confine } from '../io/files.js';
+import { readFigures } from '../records/figures.js';
+import type { ExperimentResult, Summary } from '../records/results.js';
+import type { RunRecord } from '../records/run-record.js';
+import { readSpans, SPANS_FILE } from '../records/spans.js';
+import type { Bar, ExperimentView, RunView } from '../records/views.js';
+
+/** So that the report can still be mailed. */
+const MOST_FIGURE_CHARACTERS = 12 << 20;
+const MOST_BARS = 300;
+/** In a larger run, only this many get their spans drawn, those that did not pass first. */
+const MOST_TIMELINES = 200;
+
+function timelineOf(folder: string, id: string, { stages, seeds }: ExperimentResult): Bar[] | undefined {
+  if (seeds || !stages.some(({ spans }) => spans)) return undefined;
+  const zero = stages[0].start_s;
+  const spansOf = (stage: string): ReturnType<typeof readSpans> => {
+    try {
+      return readSpans(confine(folder, join(id, stage, SPANS_FILE)) ?? '');
+    } catch {
+      return [];
+    }
+  };
+  const bars = stages.flatMap(({ name: stage, spans }) =>
+    (spans ? spansOf(stage) : []).flatMap(({ name, start_s, wall_s }) =>
+      start_s === undefined
+        ? []
+        : {
+            name: `${stage}/${name}`,
+            start: Number((start_s - zero).toFixed(5)),
+            seconds: Number(wall_s.toPrecision(4)),
+          },
+    ),
+  );
+  return bars
+    .sort((a, b) => b.seconds - a.seconds)
+    .slice(0, MOST_BARS)
+    .sort((a, b) => a.start - b.start);
+}
+
+/** The figures of `first` come first, then those of experiments that did not pass, and the rest as far as they fit. */
+export function viewRun(
+  folder: string,
+  { experiments: results, ...summary }: Summary,
+  record: RunRecord,
+  first: readonly string[] = [],
+): RunView {
+  const experiments = Object.entries(results).map(([id, { traits: _, ...result }]): ExperimentView => {
+    const { experiment, description, labels, when, sweep, unit } = record.experiments[id] ?? {};
+    // The stages hold the spans already.
+    const metrics = Object.fromEntries(
+      Object.entries(result.metrics).filter(([name]) => sweep || !name.includes('.span.')),
+    );
+    const stages = result.stages.map((stage) => ({ ...stage, artifacts: [] }));
+    return { id, experiment, description, labels, when, sweep, unit, ...result, metrics, stages };
+  });
+  const urgency = ({ id, status }: ExperimentView): number =>
+    2 * Number(first.includes(id)) + Number(status !== 'passed');
+  let room = MOST_FIGURE_CHARACTERS;
+  for (const [rank, view] of experiments.toSorted((a, b) => urgency(b) - urgency(a)).entries()) {
+    const { id, stages, seeds } = view;
+    if (rank < MOST_TIMELINES) view.timeline = timelineOf(folder, id, view);
+    // Of several seeds, the first stands for all.
+    const drawing = stages.filter(
+      ({ name, hasFigures }) => hasFigures && (!seeds || name.startsWith(`seed-${seeds[0].seed}/`)),
+    );
+    if (drawing.length === 0) continue;
+    const figures =
+      room > 0
+        ? drawing.flatMap(({ name }) =>
+            readFigures(folder, join(id, name)).map((figure) =>
+              drawing.length > 1 || seeds ? { ...figure, title: `${figure.title} (${name})` } : figure,
+            ),
+          )
+        : [];
+    room -= JSON.stringify(figures).length;
+    Object.assign(view, room > 0 ? { figures } : { lacksFigures: true });
+  }
+  const { commit, dirty, host, tools, sources, shard } = record;
+  return {
+    kind: 'run',
+    ...summary,
+    experiments,
+    record: { commit, dirty, host, tools, sources, shard: shard && { ...shard, ids: [] } },
+  };
+}
