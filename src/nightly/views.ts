@@ -32,7 +32,11 @@ export function viewHistory(archive: Archive, history: History, trends: Trends):
       for (let place = places.length - 1; places[place] >= first; place--)
         if (!Number.isNaN(values[place]) && (!isTime || statuses[place] === 'passed'))
           shown[places[place] - first] = Number(values[place].toPrecision(6));
-      if (shown.every((value) => value === null) || (isTime && entry === WHOLE_TIER && tier !== BUILD_TIER)) return [];
+      if (
+        shown.every((value) => value === null || (isTime && value === 0)) ||
+        (isTime && entry === WHOLE_TIER && tier !== BUILD_TIER)
+      )
+        return [];
       return [
         {
           id: entryId(tier, entry),

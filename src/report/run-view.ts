@@ -50,7 +50,9 @@ export function viewRun(
     const { experiment, description, labels, when, sweep, unit } = record.experiments[id] ?? {};
     // The stages hold the spans already.
     const metrics = Object.fromEntries(
-      Object.entries(result.metrics).filter(([name]) => sweep || !name.includes('.span.')),
+      Object.entries(result.metrics).filter(
+        ([name]) => sweep || !name.includes('.span.') || result.gates.some(({ metric }) => metric === name),
+      ),
     );
     const stages = result.stages.map((stage) => ({ ...stage, artifacts: [] }));
     return { id, experiment, description, labels, when, sweep, unit, ...result, metrics, stages };

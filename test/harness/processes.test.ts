@@ -1,11 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { gnuTime, shellTimes } from '../../src/execute/accounting.js';
-import { catalogue, shell } from '../support/workspace.js';
-
-function isAlive(pid) {
-  return existsSync(`/proc/${pid}`) && !/^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
-}
+import { catalogue, isAlive, shell } from '../support/workspace.js';
 
 const node = (script) => ({ use: 'command', run: [process.execPath, '-e', script] });
 

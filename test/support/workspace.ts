@@ -59,3 +59,7 @@ export function dataFile(name) {
   if (!existsSync(path)) throw new Error(`TRUTHGATE_DATA is set, but ${path} is missing`);
   return path;
 }
+
+export function isAlive(pid) {
+  return existsSync(`/proc/${pid}`) && !/^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
+}

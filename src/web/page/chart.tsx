@@ -5,9 +5,11 @@ import type { Axis, Figure, Series } from '../../core/figure.js';
 type Scale = ScaleContinuousNumeric<number, number>;
 
 const WIDTH = 440;
-const MARGIN = { left: 56, right: 14, top: 12, bottom: 40 };
+const MARGIN = { left: 66, right: 14, top: 12, bottom: 40 };
+const SQUARE_HEIGHT = WIDTH - MARGIN.left - MARGIN.right + MARGIN.top + MARGIN.bottom;
 /** A line of fewer points than this shows them. */
 const MOST_MARKED_POINTS = 40;
+const MOST_LARGE_MARKS = 300;
 
 const SHAPES: Record<Series['mark'], (size: number) => string> = {
   line: (size) => SHAPES.dot(size * 1.3),
@@ -54,9 +56,10 @@ function Marks({ series, place, x, y }: { series: Series; place: number; x: Scal
     (point, index) =>
       point && (mark !== 'line' || points.length < MOST_MARKED_POINTS || !(points[index - 1] || points[index + 1])),
   );
-  const size = points.length > 300 && mark === 'ring' ? 2.6 : 4;
+  const isCrowded = points.length > MOST_LARGE_MARKS;
+  const size = mark === 'line' ? 4 : isCrowded ? (mark === 'ring' ? 2.6 : 4) : 6;
   return (
-    <g class={`series s${place % 6} ${mark}`}>
+    <g class={`series s${place % 6} ${mark}${isCrowded ? ' crowded' : ''}`}>
       {mark === 'line' && (
         <path
           class="stroke"
@@ -121,7 +124,7 @@ export function Chart({ figure: { title, image, chart }, height: usual = 280, xT
         {/* A nested picture clips what lies beyond the axes. */}
         <svg {...frame} viewBox={Object.values(frame).join(' ')} aria-hidden="true">
           {series.map((each, place) => (
-            <Marks key={each.label} series={each} place={place} x={x} y={y} />
+            <Marks key={place} series={each} place={place} x={x} y={y} />
           ))}
           {rules.map((rule) => {
             const [x1, x2, y1, y2] =
@@ -160,12 +163,18 @@ export function Chart({ figure: { title, image, chart }, height: usual = 280, xT
 }
 
 export function Figures({ figures }: { figures: readonly Figure[] }): VNode {
+  // Beside a picture, which is mostly square, charts are square too.
+  const height = figures.some(({ image }) => image) ? SQUARE_HEIGHT : undefined;
   return (
     <div class="figures">
-      {figures.map(({ chart, ...figure }) => (
-        <figure key={figure.title}>
+      {figures.map(({ chart, ...figure }, place) => (
+        <figure key={place}>
           <figcaption>{figure.title}</figcaption>
-          {chart ? <Chart figure={{ ...figure, chart }} /> : <img src={figure.image} alt={figure.title} />}
+          {chart ? (
+            <Chart figure={{ ...figure, chart }} height={height} />
+          ) : (
+            <img src={figure.image} alt={figure.title} />
+          )}
           {figure.caption && <p>{figure.caption}</p>}
         </figure>
       ))}

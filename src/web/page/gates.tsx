@@ -8,7 +8,7 @@ import type { ExperimentResult } from '../../records/results.js';
 import { comparisonLine, sideLines } from '../../report/comparison.js';
 import { Scroll, Sign, Status, showMeasurement } from './parts.js';
 
-const WIDTH = 220;
+const WIDTH = 170;
 const MIDDLE = 13;
 
 interface GaugeProps {

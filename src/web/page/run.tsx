@@ -16,10 +16,9 @@ import { scalingFigures } from './profile.js';
 
 const MOST_CELLS_OPEN = 400;
 
-export function Baseline({ report }: { report: BaselineReport }): VNode {
+export function BaselineFindings({ report }: { report: BaselineReport }): VNode {
   return (
     <>
-      <p class="soft">{baselineTally(report)}</p>
       {baselineSections(report)
         .toReversed()
         .map((section) => (
@@ -114,7 +113,8 @@ export function Run({ view }: { view: RunView }): VNode {
       )}
       {baseline && (
         <Section title="Against the baseline">
-          <Baseline report={baseline} />
+          <p class="soft">{baselineTally(baseline)}</p>
+          <BaselineFindings report={baseline} />
         </Section>
       )}
       <Section title="Experiments">

@@ -12,6 +12,7 @@ const LARGEST_SKY_PX = 512;
 const SKY_GREYS = 24;
 const NOISE_SAMPLES = 5000;
 const SNR_BINS_PER_DECADE = 10;
+const LEAST_PER_BIN = 15;
 
 export interface Scoring {
   truth: SourceList;
@@ -110,12 +111,18 @@ function completenessFigure({ truth: { snr }, pairs, counted }: Scoring): Figure
     counted.filter((row) => snr[row] > 0 && snr[row] < Infinity),
     (row) => Math.floor(SNR_BINS_PER_DECADE * Math.log10(snr[row])),
   );
-  const bins = [...byBin].sort(([a], [b]) => a - b).map(([, rows]) => rows);
+  // A share of a handful says little, so a thin bin joins the next.
+  const leastPerBin = Math.min(LEAST_PER_BIN, counted.length / 10);
+  const bins: number[][] = [];
+  for (const [, rows] of [...byBin].sort(([a], [b]) => a - b)) {
+    const isThin = (bins.at(-1)?.length ?? Infinity) < leastPerBin;
+    bins.push(((isThin && bins.pop()) || []).concat(rows));
+  }
   const x = bins.map((rows) => median(rows.map((row) => snr[row])));
   const y = bins.map((rows) => rows.filter((row) => matched.has(row)).length / rows.length);
   const chart = {
     x: { label: 'true SNR', log: true },
-    y: { label: 'share found', range: [0, 1.02] as [number, number] },
+    y: { label: 'share found', range: [-0.03, 1.03] as [number, number] },
     series: [{ label: '', mark: 'line' as const, x, y }],
   };
   return bins.length > 0 ? [{ title: 'Completeness against SNR', chart }] : [];

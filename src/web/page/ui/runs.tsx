@@ -4,7 +4,7 @@ import { formatValue } from '../../../core/gate.js';
 import { baselineTally } from '../../../report/baseline.js';
 import type { Comparison, RunEntry } from '../../protocol.js';
 import { Scroll, Section, Status, showMeasurement, showTime, usePages, Verdict } from '../parts.js';
-import { Baseline } from '../run.js';
+import { BaselineFindings } from '../run.js';
 import { useStored } from '../stored.js';
 import { Answered } from './answered.js';
 import { address, route, useAnswer } from './api.js';
@@ -53,7 +53,7 @@ function RunTable({ runs }: { runs: RunEntry[] }): VNode {
                       }
                     />
                   </td>
-                  <th scope="row">
+                  <th scope="row" class="tight">
                     <a href={route('run', name)}>{name}</a>
                   </th>
                   <td class="tight">{showTime(startedAt)}</td>
@@ -100,7 +100,7 @@ function Differences({ comparison: { report, rows }, later }: { comparison: Comp
         facts={[`The later run is ${later}`]}
       />
       <Section title="Differences">
-        <Baseline report={report} />
+        <BaselineFindings report={report} />
       </Section>
       <Section title="Gated metrics">
         <div class="card flush">
