@@ -48,7 +48,8 @@ function writeEvent(progress: Progress): void {
       ? { id, stage: progress.detail ?? progress.stage }
       : {
           id,
-          status: statusWord(progress.result),
+          // One seed of several has no verdict of its own.
+          status: id.includes('/') && progress.result.status === 'passed' ? 'done' : statusWord(progress.result),
           seconds: progress.result.wallSeconds,
           done: progress.done,
           total: progress.total,

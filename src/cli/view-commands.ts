@@ -6,6 +6,7 @@ import { suggest } from '../core/suggest.js';
 import { onUserPath, shortPath } from '../io/files.js';
 import { Archive } from '../nightly/archive.js';
 import { readConfig } from '../nightly/config.js';
+import { PRUNED_FILE } from '../nightly/retention.js';
 import { analyse } from '../nightly/trends.js';
 import { INDEX_FILE, viewHistory, viewNight } from '../nightly/views.js';
 import { NIGHT_FILE } from '../records/night.js';
@@ -16,27 +17,32 @@ import { viewRun } from '../report/run-view.js';
 import { latestRunFolder } from '../run/run-folder.js';
 import { DEFAULT_NIGHTLY, interruptSignal, printResult } from './terminal.js';
 
-function viewOf(folder: string, first: readonly string[] = []): View {
-  if (existsSync(join(folder, NIGHT_FILE))) return viewNight(folder, readNight(folder));
+function viewOf(folder: string, first: readonly string[]): View {
+  if (existsSync(join(folder, NIGHT_FILE))) return viewNight(folder, readNight(folder), first);
   const archive = new Archive(resolve(folder));
   if (existsSync(archive.historyFile) || archive.names().length > 0) {
     const { history } = archive.load();
     return viewHistory(archive, history, analyse(history));
   }
   const { folder: run, summary, record } = readRun(folder);
-  const ids = Object.keys(summary.experiments);
-  const unknown = first.find((id) => !ids.includes(id));
-  if (unknown) throw new InputError(`${run} has no experiment "${unknown}"${suggest(unknown, ids)}`);
   return viewRun(run, summary, record, first);
 }
 
 export function report(
   given: string | undefined,
-  { out, figures, json }: { out?: string; figures?: string[]; json?: boolean },
+  { out, figures = [], json }: { out?: string; figures?: string[]; json?: boolean },
 ): void {
   const folder = given ?? latestRunFolder();
   if (!folder) throw new InputError('there is no run in truthgate-runs; name a run, a night or an archive');
+  if (!out && ['.', '../..'].some((above) => existsSync(join(folder, above, PRUNED_FILE))))
+    throw new InputError(
+      `${folder} is pruned, so its report may hold the last copy of a figure; write another with --out`,
+    );
   const view = viewOf(folder, figures);
+  const runs = view.kind === 'night' ? Object.values(view.runs) : view.kind === 'run' ? [view] : [];
+  const ids = runs.flatMap(({ experiments }) => experiments.map(({ id }) => id));
+  const unknown = figures.find((id) => !ids.includes(id));
+  if (unknown) throw new InputError(`${folder} has no experiment "${unknown}"${suggest(unknown, ids)}`);
   const path = resolve(out ?? join(folder, view.kind === 'history' ? INDEX_FILE : REPORT_FILE));
   if (!/\.html?$/i.test(path)) throw new InputError(`${out}: give a name that ends in .html`);
   onUserPath(path, () => writeReport(path, view));

@@ -8,6 +8,8 @@ export type EntryStatus = 'passed' | 'failed' | 'known' | 'skipped' | 'not run';
 /** One test or experiment, whichever runner it comes from. */
 export interface Entry {
   name: string;
+  /** Of a JUnit case, without its class. */
+  caseName?: string;
   status: EntryStatus;
   seconds?: number;
   /** Why it did not pass. */

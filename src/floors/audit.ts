@@ -43,7 +43,7 @@ export function audit(plan: Plan, options: RunOptions): Promise<AuditReport & { 
 
   return withEvidence(plan, options.out, 'audit.json', async (folder) => {
     const out = join(folder, 'trials');
-    const { summary } = await runPlan({ ...plan, trials }, { ...options, out });
+    const { summary } = await runPlan({ ...plan, trials }, { ...options, out }, { isEvidence: true });
     options.signal?.throwIfAborted();
     const findings = subjects
       .filter(({ trial }) => !trial.sweep && isRequested(plan.request, trial))

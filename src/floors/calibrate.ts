@@ -126,7 +126,7 @@ async function sample(
     };
   });
   const trials = [...neededBy(trial, plan), ...cases.flatMap(({ plain, spoiled }) => [plain, ...spoiled])];
-  const { folder, summary } = await runPlan({ ...plan, trials }, options, { dropsBulk: true });
+  const { folder, summary } = await runPlan({ ...plan, trials }, options, { dropsBulk: true, isEvidence: true });
   options.signal?.throwIfAborted();
   const resultOf = ({ id, seed }: Trial, what: string): ExperimentResult => {
     const result = summary.experiments[id];

@@ -73,6 +73,7 @@ function toEntry({ attributes: { name = '(unnamed)', classname, time, status }, 
   const { message, text } = fault ?? skip ?? {};
   return {
     name: classname && classname !== name ? `${classname}.${name}` : name,
+    caseName: name,
     status: isFailed ? 'failed' : isSkipped ? 'skipped' : 'passed',
     seconds: Number.isFinite(seconds) ? seconds : undefined,
     message: (message || text)?.trim().split('\n')[0] || (status === 'disabled' ? status : undefined),

@@ -6,14 +6,14 @@ import type { Config } from './config.js';
 
 const MOST_KEPT_BYTES = 64 << 10;
 const RECORD = /^(summary\.(md|json)|(night|run|result)\.json|report\.html|(.*\.)?metrics\.tsv)$/;
-const NOTICE = 'pruned.txt';
+export const PRUNED_FILE = 'pruned.txt';
 
 /** From nights that are past the rule, deletes the outputs of stages, kept files, and all else that is large and no record. */
 export function prune(archive: Archive, rule: Config['retention']): void {
   if (!rule) return;
   const names = archive.names();
   const firstKeptDate = rule.days ? localDate(new Date(Date.now() - rule.days * 86_400_000)) : '9';
-  const unpruned = archive.read(names.filter((name) => !existsSync(join(archive.folder, name, NOTICE))));
+  const unpruned = archive.read(names.filter((name) => !existsSync(join(archive.folder, name, PRUNED_FILE))));
   // A night that ran no tier has nothing to take the place of an older one's files.
   const firstKept = unpruned
     .filter(({ tiers }) => tiers.some(({ entries }) => entries.length > 0))
@@ -30,7 +30,7 @@ export function prune(archive: Archive, rule: Config['retention']): void {
         rmSync(path, { force: true });
     }
     writeFileSync(
-      join(folder, NOTICE),
+      join(folder, PRUNED_FILE),
       'The retention rule has deleted the outputs and the large logs of this night.\n',
     );
   }

@@ -2,6 +2,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import type { Environment } from '../core/variables.js';
 import { walk } from '../io/tree.js';
+import { escapeXml } from '../io/xml.js';
+import { plain } from '../report/markdown.js';
 import type { Config, Reach } from './config.js';
 
 type Settings = Reach & Partial<Config>;
@@ -46,19 +48,29 @@ function secretValues(config: Settings): string[] {
     .filter(({ length }) => length >= SHORTEST_SECRET);
 }
 
+/** As each kind of record spells it, the longest first so that no escape is cut in two. */
+function spellings(secret: string): string[] {
+  const json = JSON.stringify(secret).slice(1, -1);
+  return [...new Set([secret, json, json.replaceAll('<', '\\u003c'), escapeXml(secret), plain(secret)])].sort(
+    (a, b) => b.length - a.length,
+  );
+}
+
 function blankOut(text: string, secrets: readonly string[]): string {
   return secrets.reduce((clean, secret) => clean.replaceAll(secret, '***'), text);
 }
 
 export function redactor(config: Settings): (text: string) => string {
-  const secrets = secretValues(config);
+  const secrets = secretValues(config).flatMap(spellings);
   return (text) => blankOut(text, secrets).replace(LOGIN, '');
 }
 
 /** For what a test that was handed a secret has printed. */
 export function redactFiles(folder: string, config: Config): void {
   const handedOn = new Set(mentionedIn([config.variables, config.tiers, config.build]).map((name) => config.env[name]));
-  const secrets = secretValues(config).filter((secret) => handedOn.has(secret));
+  const secrets = secretValues(config)
+    .filter((secret) => handedOn.has(secret))
+    .flatMap(spellings);
   for (const { path, stats } of secrets.length > 0 ? walk(folder) : []) {
     if (!stats.isFile() || !TEXT_FILE.test(path) || stats.size > MOST_SEARCHED_BYTES) continue;
     const bytes = readFileSync(path);

@@ -11,12 +11,12 @@ import type { Archive } from './archive.js';
 export const INDEX_FILE = 'index.html';
 const SHOWN_NIGHTS = 366;
 
-export function viewNight(folder: string, night: Night): NightView {
+export function viewNight(folder: string, night: Night, first: readonly string[] = []): NightView {
   const runs = night.tiers.flatMap(({ name }) => {
     const run = confine(folder, join(name, 'run'));
     if (!run || !existsSync(join(run, 'summary.json'))) return [];
     const { summary, record } = readRun(run);
-    return [[name, viewRun(run, summary, record)]];
+    return [[name, viewRun(run, summary, record, first)]];
   });
   return { kind: 'night', ...night, runs: Object.fromEntries(runs) };
 }

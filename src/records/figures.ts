@@ -1,6 +1,7 @@
 // A stage's figures: `figures/figures.json`, with the images beside it.
 import { copyFileSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
+import { chunk, extent } from 'simple-statistics';
 import * as z from 'zod';
 import { StageError } from '../core/errors.js';
 import { type Figure, MARKS, type Series } from '../core/figure.js';
@@ -17,19 +18,23 @@ const IMAGE_TYPES: Record<string, string> = {
   '.svg': 'image/svg+xml',
 };
 const MOST_FIGURES = 100;
-const MOST_IMAGE_BYTES = 10 << 20;
+/** In base64 it must still fit a report. */
+const MOST_IMAGE_BYTES = 8 << 20;
 /** More would only slow the page. */
 const MOST_POINTS = 4000;
+const SHOWN_DIGITS = 5;
 
 // JSON has no NaN, and a plug-in's is a gap like null.
 const coordinate = z
   .union([z.number(), z.nan(), z.null()])
-  .transform((value) => (Number.isFinite(value) ? Number(Number(value).toPrecision(7)) : null));
-const axis = z.strictObject({
-  label: z.string(),
-  log: z.boolean().optional(),
-  range: z.tuple([z.number(), z.number()]).optional(),
-});
+  .transform((value) => (Number.isFinite(value) ? value : null));
+const axis = z
+  .strictObject({
+    label: z.string(),
+    log: z.boolean().optional(),
+    range: z.tuple([z.number(), z.number()]).optional(),
+  })
+  .refine(({ log, range }) => !log || !range || Math.min(...range) > 0, 'the range of a log axis must be above 0');
 const series = z
   .strictObject({
     label: z.string().default(''),
@@ -38,7 +43,9 @@ const series = z
     y: z.array(coordinate),
   })
   .refine(({ x, y }) => x.length === y.length, '"x" and "y" must be equally long');
-const rule = z.strictObject({ label: z.string().optional(), x: z.number().optional(), y: z.number().optional() });
+const rule = z
+  .strictObject({ label: z.string().optional(), x: z.number().optional(), y: z.number().optional() })
+  .refine(({ x, y }) => (x === undefined) !== (y === undefined), 'give a rule an "x" or a "y"');
 const figures = z
   .array(
     z
@@ -57,14 +64,32 @@ const figures = z
   )
   .max(MOST_FIGURES);
 
+/** Drops the digits that no chart could show, which are few where the values differ only far behind the point. */
+function shortened<Value extends number | null>(values: Value[]): Value[] {
+  const numbers = values.filter((value) => value !== null);
+  const [least, most] = numbers.length > 0 ? extent(numbers) : [0, 0];
+  const digits = Math.min(17, SHOWN_DIGITS + Math.max(0, Math.ceil(Math.log10(Math.abs(most) / (most - least)) || 0)));
+  return values.map((value) => (value && Number(value.toPrecision(digits))) as Value);
+}
+
+/** Of each stretch of a line, the lowest and highest points stay, so that no peak is lost. */
 function thinned({ label, mark, x, y }: Series): Series {
-  const stride = Math.ceil(x.length / MOST_POINTS);
-  const keep = (_: unknown, index: number): boolean => index % stride === 0;
+  const isThinned = x.length > MOST_POINTS;
+  const keepsPeaks = isThinned && mark === 'line';
+  const stride = Math.ceil(((keepsPeaks ? 2 : 1) * x.length) / MOST_POINTS) || 1;
+  const kept = chunk([...x.keys()], stride).flatMap((stretch) => {
+    const byHeight = stretch.filter((index) => y[index] !== null).sort((a, b) => Number(y[a]) - Number(y[b]));
+    return keepsPeaks && byHeight.length > 1
+      ? [byHeight[0], byHeight[byHeight.length - 1]].sort((a, b) => a - b)
+      : byHeight.length === 1
+        ? byHeight[0]
+        : stretch[0];
+  });
   return {
-    label: stride > 1 ? `${label} (1 in ${stride} shown)` : label,
+    label: isThinned && !keepsPeaks ? `${label} (1 in ${stride} shown)` : label,
     mark,
-    x: x.filter(keep).map((value) => Number(value.toPrecision(7))),
-    y: y.filter(keep),
+    x: shortened(kept.map((index) => x[index])),
+    y: shortened(kept.map((index) => y[index])),
   };
 }
 

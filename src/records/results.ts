@@ -3,7 +3,7 @@ import type { Kind } from '../core/component.js';
 import type { Provenance } from '../core/download.js';
 import type { ErrorClass } from '../core/errors.js';
 import type { Check } from '../core/gate.js';
-import type { Costs, Metrics, Trait } from '../core/metric.js';
+import type { Costs, Measurement, Metrics, Trait } from '../core/metric.js';
 import type { SpanTotal } from '../core/span.js';
 import type { Comparison } from './comparison.js';
 
@@ -110,4 +110,14 @@ export interface Summary {
   counts: Counts;
   baseline?: BaselineReport;
   experiments: Record<string, ExperimentResult>;
+}
+
+/** The gate that decides for a metric. With several seeds its value is that of the seed it judges, and not the median. */
+export function decidingGate({ gates }: Pick<ExperimentResult, 'gates'>, metric: string): Check | undefined {
+  const own = gates.filter((gate) => gate.metric === metric);
+  return own.find(({ passed }) => !passed) ?? own[0];
+}
+
+export function judgedValue(result: ExperimentResult, metric: string): Measurement | undefined {
+  return decidingGate(result, metric)?.value ?? result.metrics[metric];
 }

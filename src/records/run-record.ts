@@ -35,6 +35,8 @@ export interface RunRecord extends Setting {
   checkout: string;
   options: { jobs: number; noSkips: boolean; seed?: number };
   shard?: Shard;
+  /** Where the parts of a merged run ran. */
+  shards?: { index: number; host: Setting['host'] }[];
   sources: { path: string; sha256: string; text: string }[];
   /** The hash of the code behind each component of a plug-in. */
   plugins: Record<string, string>;

@@ -24,7 +24,7 @@ export interface ExperimentView
 export interface RunView extends Omit<Summary, 'experiments'> {
   kind: 'run';
   experiments: ExperimentView[];
-  record: Pick<RunRecord, 'commit' | 'dirty' | 'host' | 'tools' | 'sources' | 'shard'>;
+  record: Pick<RunRecord, 'commit' | 'dirty' | 'host' | 'tools' | 'sources' | 'shard' | 'shards'>;
 }
 
 export interface NightView extends Night {

@@ -8,6 +8,7 @@ import { entryId } from '../records/night.js';
 import type { Summary } from '../records/results.js';
 import type { RunRecord } from '../records/run-record.js';
 import type { View } from '../records/views.js';
+import { differenceLine } from './baseline.js';
 import { viewRun } from './run-view.js';
 import { causes, verdictLine } from './wording.js';
 
@@ -62,7 +63,10 @@ function outline(view: View): Pick<Page, 'title' | 'lines'> {
   if (view.kind === 'run')
     return {
       title: verdictLine(view),
-      lines: view.experiments.flatMap((result) => causes(result).map((cause) => `${result.id}: ${cause}`)),
+      lines: [
+        ...view.experiments.flatMap((result) => causes(result).map((cause) => `${result.id}: ${cause}`)),
+        ...(view.baseline?.regressions.map(differenceLine) ?? []),
+      ],
     };
   const entries = view.tiers.flatMap(({ name: tier, whole, entries: own }) =>
     [whole, ...own].map((entry) => ({ ...entry, tier })),

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { holds } from '../core/gate.js';
 import { confine } from '../io/files.js';
 import { readFigures } from '../records/figures.js';
 import type { ExperimentResult, Summary } from '../records/results.js';
@@ -8,6 +9,8 @@ import type { Bar, ExperimentView, RunView } from '../records/views.js';
 
 /** So that the report can still be mailed. */
 const MOST_FIGURE_CHARACTERS = 12 << 20;
+/** After this many experiments whose figures did not fit, no more are read. */
+const MOST_MISFITS = 10;
 const MOST_BARS = 300;
 /** In a larger run, only this many get their spans drawn, those that did not pass first. */
 const MOST_TIMELINES = 200;
@@ -39,6 +42,14 @@ function timelineOf(folder: string, id: string, { stages, seeds }: ExperimentRes
     .sort((a, b) => a.start - b.start);
 }
 
+/** The first seed that misses a failed gate, or else the first of all. */
+function tellingSeed({ seeds = [], gates }: ExperimentResult): number {
+  const failed = gates.filter(({ passed }) => !passed);
+  const isFailing = ({ metrics }: (typeof seeds)[number]): boolean =>
+    failed.some(({ metric, sense, floor = 0 }) => sense && !holds(metrics[metric], sense, floor));
+  return (seeds.find(isFailing) ?? seeds[0]).seed;
+}
+
 /** The figures of `first` come first, then those of experiments that did not pass, and the rest as far as they fit. */
 export function viewRun(
   folder: string,
@@ -59,13 +70,13 @@ export function viewRun(
   });
   const urgency = ({ id, status }: ExperimentView): number =>
     2 * Number(first.includes(id)) + Number(status !== 'passed');
-  let room = MOST_FIGURE_CHARACTERS;
+  let [room, misfits] = [MOST_FIGURE_CHARACTERS, 0];
   for (const [rank, view] of experiments.toSorted((a, b) => urgency(b) - urgency(a)).entries()) {
     const { id, stages, seeds } = view;
     if (rank < MOST_TIMELINES) view.timeline = timelineOf(folder, id, view);
-    // Of several seeds, the first stands for all.
+    const shownSeed = seeds && tellingSeed(view);
     const drawing = stages.filter(
-      ({ name, hasFigures }) => hasFigures && (!seeds || name.startsWith(`seed-${seeds[0].seed}/`)),
+      ({ name, hasFigures }) => hasFigures && (!seeds || name.startsWith(`seed-${shownSeed}/`)),
     );
     if (drawing.length === 0) continue;
     const figures =
@@ -76,14 +87,17 @@ export function viewRun(
             ),
           )
         : [];
-    room -= JSON.stringify(figures).length;
-    Object.assign(view, room > 0 ? { figures } : { lacksFigures: true });
+    const characters = JSON.stringify(figures).length;
+    const fits = room > 0 && (characters <= room || first.includes(id));
+    Object.assign(view, fits ? { figures } : { lacksFigures: true });
+    if (fits) room -= characters;
+    else if (++misfits > MOST_MISFITS) room = 0;
   }
-  const { commit, dirty, host, tools, sources, shard } = record;
+  const { commit, dirty, host, tools, sources, shard, shards } = record;
   return {
     kind: 'run',
     ...summary,
     experiments,
-    record: { commit, dirty, host, tools, sources, shard: shard && { ...shard, ids: [] } },
+    record: { commit, dirty, host, tools, sources, shards, shard: shard && { ...shard, ids: [] } },
   };
 }

@@ -57,6 +57,8 @@ export interface Extras {
   review?(experiments: Summary['experiments'], record: RunRecord): BaselineReport;
   /** Deletes each trial's outputs once nothing needs them, and caches none. */
   dropsBulk?: boolean;
+  /** Leaves out figures and the report, where the trials' own verdict is not the one that counts. */
+  isEvidence?: boolean;
 }
 
 export interface Run {
@@ -102,7 +104,7 @@ function folderToResume({ resume, out }: RunOptions): string | undefined {
 /** Runs the trials of a plan into a run folder. */
 export async function runPlan(plan: Plan, options: RunOptions, extras: Extras = {}): Promise<Run> {
   const { jobs = 1, noSkips = false, signal = new AbortController().signal, onProgress } = options;
-  const { analyse, shard, review, dropsBulk } = extras;
+  const { analyse, shard, review, dropsBulk, isEvidence } = extras;
   if (!Number.isInteger(jobs) || jobs < 1) throw new InputError(`jobs must be a whole number from 1, not ${jobs}`);
 
   const startMs = performance.now();
@@ -167,7 +169,7 @@ export async function runPlan(plan: Plan, options: RunOptions, extras: Extras = 
     analyse,
     caching,
     cpuProfile,
-    wantsFigures: !dropsBulk,
+    wantsFigures: !isEvidence,
     onStage: (id, stage, detail) => onProgress?.({ id, stage, detail }),
   };
   const dropBulk = dropsBulk ? bulkDropper(folder, trials) : undefined;
@@ -189,7 +191,7 @@ export async function runPlan(plan: Plan, options: RunOptions, extras: Extras = 
   if (trials.length === 0) warnings.push('there are more shards than experiments, and this one got none');
   warnings.push(...sourceWarnings(plan.folder, record));
   const summary = save(true);
-  if (!dropsBulk) writeRunReport(folder, summary, record);
+  if (!isEvidence) writeRunReport(folder, summary, record);
   return { folder, summary };
 }
 

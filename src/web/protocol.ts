@@ -35,7 +35,8 @@ export interface LauncherState {
   refusal?: Refusal;
 }
 
-export interface RunEntry extends Pick<Summary, 'status' | 'startedAt'> {
+export interface RunEntry extends Pick<Summary, 'startedAt'> {
+  status: Summary['status'] | 'running';
   name: string;
   line: string;
 }

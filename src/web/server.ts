@@ -14,11 +14,13 @@ import { settings } from '../catalogue/settings.js';
 import { InputError, toFailure } from '../core/errors.js';
 import { parseParameters } from '../core/validate.js';
 import { compareRuns } from '../floors/baseline.js';
+import { isRunning } from '../io/liveness.js';
 import { Archive } from '../nightly/archive.js';
 import { analyse } from '../nightly/trends.js';
 import { viewHistory, viewNight } from '../nightly/views.js';
 import { NIGHT_FILE } from '../records/night.js';
 import { readNight, readRun } from '../records/read.js';
+import { judgedValue } from '../records/results.js';
 import { formatPage } from '../report/html.js';
 import { viewRun } from '../report/run-view.js';
 import { verdictLine } from '../report/wording.js';
@@ -55,7 +57,9 @@ function runLister(runs: FolderShelf): () => RunEntry[] {
     if (earlier?.mtimeMs === mtimeMs) return earlier.entry;
     let entry: RunEntry;
     try {
-      const { summary } = readRun(runs.folder(name));
+      const { summary, record } = readRun(runs.folder(name));
+      if (record.runningAs && isRunning(record.runningAs))
+        return { name, status: 'running', startedAt: summary.startedAt, line: 'Running' };
       entry = { name, status: summary.status, startedAt: summary.startedAt, line: verdictLine(summary) };
     } catch (error) {
       entry = { name, status: 'error', startedAt: new Date(mtimeMs).toISOString(), line: toFailure(error).message };
@@ -77,7 +81,7 @@ function compare(runs: FolderShelf, earlier = '', later = ''): Comparison {
   const rows = Object.entries(after.experiments).flatMap(([id, { gates }]) =>
     [...new Set(Object.hasOwn(before.experiments, id) ? gates.map(({ metric }) => metric) : [])].map((metric) => {
       const [old, now] = [before, after]
-        .map(({ experiments }) => experiments[id].metrics[metric])
+        .map(({ experiments }) => judgedValue(experiments[id], metric))
         .map((value) => (typeof value === 'number' ? value : undefined));
       return { id, metric, before: old, after: now };
     }),

@@ -257,6 +257,41 @@ test('a secret that a test is handed and prints is blanked out of the archive', 
   expect(() => execFileSync('grep', ['-rE', 'abcd-1234|efgh', home.folder])).toThrow();
 });
 
+test('a catalogue keeps no secret in any spelling, and its history has the seed that a gate judges', async () => {
+  const experiments = [
+    { id: 'loud', labels: ['x'], workflow: { use: 'command', run: sh('printenv DB_PASS; false') } },
+    {
+      id: 'seeded',
+      labels: ['x'],
+      seeds: 3,
+      workflow: { use: 'command', run: sh('echo m {seed} > metrics.tsv') },
+      gates: { m: { min: 2, because: 'x' } },
+    },
+  ];
+  const { night, home, lines } = nightlyProject(
+    { 'experiments/a.yaml': JSON.stringify({ experiments }) },
+    { env: { DB_PASS: '${DB_PASS}' }, tiers: [{ name: 'a', label: 'x' }] },
+  );
+  expect((await night({ DB_PASS: 'pw"x\\y<z_tail99' })).read('report.html')).toContain('***');
+  expect(() => execFileSync('grep', ['-r', 'tail99', home.folder])).toThrow();
+  expect(
+    lines()
+      .find((line) => line[4] === 'm')
+      .slice(5, 7),
+  ).toEqual(['1', '2']);
+});
+
+test("a case's metrics are found under its name without its class", async () => {
+  const report = '<testsuite><testcase classname="suite" name="a"/></testsuite>';
+  const tier = {
+    name: 't',
+    run: sh(`echo '${report}' > j.xml; echo m 1 > a.tsv`),
+    junit: 'j.xml',
+    metrics: '{entry}.tsv',
+  };
+  expect((await simple({ tiers: [tier] }).night()).entries['t/suite.a'].metrics).toEqual({ m: 1 });
+});
+
 test('--max-age fails on an old night, and on none', async () => {
   const { night, json } = simple();
   expect((await json(['history', '--max-age', '30d'])).code).toBe(1);

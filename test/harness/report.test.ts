@@ -93,3 +93,24 @@ test('report says what is wrong with its arguments, and overwrites no record', a
   expect((await project.cli(['report', 'experiments'])).code).toBe(2);
   expect(existsSync(project.path('experiments/report.html'))).toBe(false);
 });
+
+test('chart data keeps the digits and the peaks that show', async () => {
+  const y = Array.from({ length: 9001 }, (_, index) => (index === 4001 ? 100 : 1 / 3));
+  const series = [{ x: y.map((_, index) => 2460000 + index / 1e4), y }];
+  const project = drawing(['long.json']);
+  project.write('plots/long.json', JSON.stringify({ title: 'Long', chart: { ...chart, series } }));
+  await project.run();
+  const [kept] = figuresIn(project.read('run/report.html'))[0].chart.series;
+  expect(kept.x.length).toBeLessThanOrEqual(4000);
+  expect(kept.x[kept.y.indexOf(100)]).toBe(2460000.4001);
+});
+
+test('of several seeds, the one that fails is drawn', async () => {
+  const script = 'cp "{here}/../look.png" seed{seed}.png; echo "m $(({seed} != 2))" > metrics.tsv';
+  const gates = { m: { min: 1, because: 'x' } };
+  const project = catalogue([{ id: 'a', seeds: 3, workflow: shell(script, { figures: '*.png' }), gates }], {
+    'look.png': PICTURE,
+  });
+  await project.run();
+  expect(figuresIn(project.read('run/report.html')).map(({ title }) => title)).toEqual(['seed2 (seed-2/workflow)']);
+});

@@ -85,6 +85,7 @@ test('one run goes at a time, and stopping the server stops it', async () => {
   expect((await Promise.all([launch(), launch()])).map(({ code }) => code).sort()).toEqual([200, 409]);
   await expect.poll(state, { timeout: 20_000 }).toMatchObject({ running: [{ id: 'slow', stage: 'workflow' }] });
   await expect.poll(() => project.read('experiments/pid')).toMatch(/\d/);
+  expect((await ask('/api/runs')).json()).toMatchObject([{ status: 'running' }]);
   await stop();
   const [name, ...others] = readdirSync(project.path('truthgate-runs')).filter((each) => /^\d/.test(each));
   expect(others).toEqual([]);

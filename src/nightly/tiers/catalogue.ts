@@ -6,7 +6,7 @@ import { isCostMetric } from '../../core/metric.js';
 import { packageFile } from '../../io/files.js';
 import { logTail } from '../../io/log.js';
 import { readRun } from '../../records/read.js';
-import type { ExperimentResult } from '../../records/results.js';
+import { type ExperimentResult, judgedValue } from '../../records/results.js';
 import { causes } from '../../report/wording.js';
 import { spawnerAt } from '../station.js';
 import type { TierRunner, Yield } from './runner.js';
@@ -63,7 +63,11 @@ function toEntry(name: string, result: ExperimentResult, runFolder: string): Yie
     status: statusOf(result),
     seconds: steps.length > 0 ? steps.reduce((sum, { costs }) => sum + costs.wall_s, 0) : wallSeconds,
     message: causes(result).join('; ') || undefined,
-    metrics: Object.fromEntries(Object.entries(metrics).filter(([metric]) => isFollowed(metric))),
+    metrics: Object.fromEntries(
+      Object.keys(metrics)
+        .filter(isFollowed)
+        .map((metric) => [metric, judgedValue(result, metric) ?? metrics[metric]]),
+    ),
     checks: gates,
     log: error?.log
       ? join(runFolder, error.log)

@@ -61,9 +61,12 @@ export const runCommandTier: TierRunner = async ({ name, run = [], junit, metric
   const unwritten = junit.find((_, place) => matches[place].length === 0);
   for (const [index, path] of paths.entries())
     if (!isInside(path, folder)) copyFileSync(path, join(folder, `junit-${index + 1}.xml`));
-  const entries = paths.flatMap(readReport).map((entry) => {
-    const own = resolve(cwd, pattern?.replaceAll('{entry}', () => entry.name) ?? '');
-    return withMetrics(entry, pattern?.includes('{entry}') && fresh.delete(own) ? [own] : []);
+  const entries = paths.flatMap(readReport).map(({ caseName, ...entry }) => {
+    const names = pattern?.includes('{entry}') ? [entry.name, caseName ?? entry.name] : [];
+    const own = names
+      .map((each) => resolve(cwd, pattern?.replaceAll('{entry}', () => each) ?? ''))
+      .find((path) => fresh.delete(path));
+    return withMetrics(entry, own ? [own] : []);
   });
   const lack =
     unwritten &&

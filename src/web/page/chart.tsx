@@ -39,8 +39,18 @@ function ticksOf(scale: Scale, { log }: Axis): number[] {
   return round.length > 8 ? round.filter((tick) => tick.toExponential().startsWith('1')) : round;
 }
 
+/** Where ticks share many leading digits, as dates and frequencies do, those go into the axis's label. */
+function offsetOf(scale: Scale, { log }: Axis): number {
+  const [first = 0, second = first] = scale.ticks(5);
+  return !log && Math.abs(first) > 1e4 * Math.abs(second - first) ? first : 0;
+}
+
+function labelOf({ label }: Axis, offset: number): string {
+  return offset ? `${label} ${offset > 0 ? '−' : '+'} ${Math.abs(offset)}` : label;
+}
+
 function tickText(value: number): string {
-  const tidy = Number(value.toPrecision(8));
+  const tidy = Number(value.toPrecision(5));
   return tidy !== 0 && (Math.abs(tidy) >= 1e6 || Math.abs(tidy) < 1e-3)
     ? tidy.toExponential().replace('+', '')
     : String(tidy);
@@ -89,6 +99,7 @@ export function Chart({ figure: { title, image, chart }, height: usual = 280, xT
   const [top, bottom] = [MARGIN.top, height - MARGIN.bottom];
   const x = scaleOf(chart.x, [...series.flatMap((each) => each.x), ...rules.map((rule) => rule.x)], [left, right]);
   const y = scaleOf(chart.y, [...series.flatMap((each) => each.y), ...rules.map((rule) => rule.y)], [bottom, top]);
+  const [xOffset, yOffset] = [xTicks ? 0 : offsetOf(x, chart.x), offsetOf(y, chart.y)];
   const frame = { x: left, y: top, width: right - left, height: bottom - top };
   return (
     <div class={image ? 'chart over-image' : 'chart'}>
@@ -101,24 +112,26 @@ export function Chart({ figure: { title, image, chart }, height: usual = 280, xT
           <g key={tick}>
             <line class="grid" x1={left} x2={right} y1={y(tick)} y2={y(tick)} />
             <text x={left - 6} y={y(tick) + 4} text-anchor="end">
-              {tickText(tick)}
+              {tickText(tick - yOffset)}
             </text>
           </g>
         ))}
-        {(xTicks ?? ticksOf(x, chart.x).map((tick) => [tick, tickText(tick)] as const)).map(([tick, text]) => (
-          <g key={tick}>
-            <line class="axis" x1={x(tick)} x2={x(tick)} y1={bottom} y2={bottom + 4} />
-            <text x={x(tick)} y={bottom + 17} text-anchor="middle">
-              {text}
-            </text>
-          </g>
-        ))}
+        {(xTicks ?? ticksOf(x, chart.x).map((tick) => [tick, tickText(tick - xOffset)] as const)).map(
+          ([tick, text]) => (
+            <g key={tick}>
+              <line class="axis" x1={x(tick)} x2={x(tick)} y1={bottom} y2={bottom + 4} />
+              <text x={x(tick)} y={bottom + 17} text-anchor="middle">
+                {text}
+              </text>
+            </g>
+          ),
+        )}
         <line class="axis" x1={left} x2={right} y1={bottom} y2={bottom} />
         <text x={(left + right) / 2} y={height - 5} text-anchor="middle">
-          {chart.x.label}
+          {labelOf(chart.x, xOffset)}{' '}
         </text>
         <text transform={`translate(11 ${(top + bottom) / 2}) rotate(-90)`} text-anchor="middle">
-          {chart.y.label}
+          {labelOf(chart.y, yOffset)}{' '}
         </text>
         {image && <image href={image} {...frame} preserveAspectRatio="none" />}
         {/* A nested picture clips what lies beyond the axes. */}

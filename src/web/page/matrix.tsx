@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { groupBy } from '../../core/group.js';
+import { decidingGate, judgedValue } from '../../records/results.js';
 import type { ExperimentView } from '../../records/views.js';
 import { statusWord } from '../../report/wording.js';
 import { lookOf, Scroll, Sign, showMeasurement } from './parts.js';
@@ -69,7 +70,7 @@ export function Matrix({
                             excluded
                           </td>
                         );
-                      const [status, value] = [statusWord(cell), cell.metrics[metric]];
+                      const [status, value] = [statusWord(cell), judgedValue(cell, metric)];
                       return (
                         <td key={column}>
                           <button
@@ -79,7 +80,9 @@ export function Matrix({
                             onClick={() => onOpen(cell.id)}
                           >
                             <Sign status={status} />{' '}
-                            {value === undefined ? (cell.error?.class ?? status) : showMeasurement(value)}
+                            {value === undefined
+                              ? (cell.error?.class ?? status)
+                              : showMeasurement(value, decidingGate(cell, metric)?.floor)}
                           </button>
                         </td>
                       );

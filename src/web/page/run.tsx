@@ -28,12 +28,17 @@ export function BaselineFindings({ report }: { report: BaselineReport }): VNode 
   );
 }
 
-function Provenance({ record: { commit, dirty, host, tools, sources, shard }, startedAt }: RunView): VNode {
+function Provenance({ record: { commit, dirty, host, tools, sources, shard, shards }, startedAt }: RunView): VNode {
   const facts = {
     Started: startedAt,
     Commit: commit ? `${commit}${dirty ? ', with uncommitted changes' : ''}` : 'not in git',
     Shard: shard && `${shard.index} of ${shard.count}`,
-    Host: `${host.name}: ${host.cores} cores of ${host.cpu}`,
+    ...Object.fromEntries(
+      (shards ?? [{ index: 0, host }]).map(({ index, host: { name, cores, cpu } }) => [
+        index ? `Host of shard ${index}` : 'Host',
+        `${name}: ${cores} cores of ${cpu}`,
+      ]),
+    ),
     System: `${host.platform} ${host.release} ${host.arch}`,
     truthgate: `${tools.truthgate} on Node ${tools.node}`,
   };
@@ -52,6 +57,7 @@ function Provenance({ record: { commit, dirty, host, tools, sources, shard }, st
 export function Run({ view }: { view: RunView }): VNode {
   const { status, experiments, baseline, warnings, record, startedAt } = view;
   const byId = useMemo(() => new Map(experiments.map((experiment) => [experiment.id, experiment])), [experiments]);
+  const regressions = new Map(baseline?.regressions.map(({ id, message }) => [id, `against the baseline, ${message}`]));
   const rows = useMemo(
     () =>
       experiments.map((experiment): Row => {
@@ -62,13 +68,15 @@ export function Run({ view }: { view: RunView }): VNode {
           seconds,
           gates,
           labels,
-          remark: causes(experiment)[0] ?? description,
+          remark: causes(experiment)[0] ?? regressions.get(id) ?? description,
           detail: () => <Experiment experiment={experiment} />,
         };
       }),
     [experiments],
   );
-  const failures = rows.filter((row) => severityOf(row.status) <= severityOf('inconclusive'));
+  const failures = rows
+    .filter((row) => severityOf(row.status) <= severityOf('inconclusive'))
+    .sort((a, b) => severityOf(a.status) - severityOf(b.status));
   // With nothing wrong, the first that has something to look at stands open.
   const listing = useListing(
     failures.length > 0 ? [] : [(experiments.find(({ figures }) => figures) ?? experiments[0])?.id],
@@ -95,7 +103,7 @@ export function Run({ view }: { view: RunView }): VNode {
         facts={[
           showTime(startedAt),
           record.commit && `commit ${record.commit.slice(0, 10)}${record.dirty ? ' with changes' : ''}`,
-          `on ${record.host.name}`,
+          `on ${[...new Set((record.shards ?? [record]).map(({ host }) => host.name))].slice(0, 3).join(', ')}`,
         ]}
       />
       <Warnings lines={warnings} />

@@ -106,9 +106,11 @@ function Chooser({ experiments, state }: { experiments: Listed[]; state?: Launch
             onChange={(event) => setOptions({ ...options, baseline: event.currentTarget.value || undefined })}
           >
             <option value="">none</option>
-            {runs.map(({ name }) => (
-              <option key={name}>{name}</option>
-            ))}
+            {runs
+              .filter(({ status }) => status !== 'running')
+              .map(({ name }) => (
+                <option key={name}>{name}</option>
+              ))}
           </select>
         </label>
         <button type="button" class="primary" disabled={chosen.length === 0 || isBusy(state)} onClick={launch}>

@@ -44,6 +44,7 @@ function RunTable({ runs }: { runs: RunEntry[] }): VNode {
                       type="checkbox"
                       aria-label={`Compare ${name}`}
                       checked={picked.includes(name)}
+                      disabled={status === 'running'}
                       onChange={(event) =>
                         setPicked(
                           event.currentTarget.checked
