@@ -6,11 +6,9 @@ components:
     run: [node, "{here}/../dist/cli.js", radio, find, "{in.image}", --out, "{out}", --threads, "{threads}"]
     outputs: { sources: sources.fits }
   pybdsf:
-    use: command
+    use: radio/pybdsf
     requires: { program: pybdsf }
     env: { OPENBLAS_CORETYPE: "", OPENBLAS_L2_SIZE: "" }
-    run: [python3, "{here}/run_pybdsf.py", "{in.image}"]
-    outputs: { sources: sources.fits }
 
 experiments:
   - id: find-against-pybdsf
@@ -71,7 +69,7 @@ experiments:
       field: [{ name: 2k, side: 2048, limit: 0.02 }, { name: 4k, side: 4096, limit: 0.00666 }]
     dataset: { use: radio/sky, size: "{field.side}" }
     workflow: find
-    reference: { use: pybdsf, run: [python3, "{here}/run_pybdsf.py", "{in.image}", rapthor] }
+    reference: { use: pybdsf, settings: rapthor }
     bench: { against: reference, pairs: 1 }
     gates:
       bench.ratio: { max: "{field.limit}", because: 50 and 150 times as fast }
@@ -82,11 +80,10 @@ experiments:
     dataset: { use: radio/sky, size: 4096 }
     workflow: find
     reference:
-      use: command
+      use: radio/hebog
       # Hebog needs Python 3.12 or newer, and so an environment of its own.
       requires: { variable: HEBOG_PYTHON }
-      run: [sh, -c, '"${HEBOG_PYTHON}" "$@"', sh, "{here}/run_hebog.py", "{in.image}", "{threads}"]
-      outputs: { sources: found/catalogue.fits }
+      executable: ${HEBOG_PYTHON}
     bench: { against: reference, pairs: 1 }
     gates:
       bench.ratio: { max: 0.01, because: 100 times as fast }
@@ -96,10 +93,7 @@ experiments:
     threads: 2
     requires: { variable: TRUTHGATE_DATA }
     matrix: { image: [mwa-fornax-a, atca-scorpio-s17] }
-    dataset:
-      use: command
-      run: [sh, -c, 'cp "${TRUTHGATE_DATA}/radio/images/$1.fits" image.fits', sh, "{image}"]
-      outputs: { image: image.fits }
+    dataset: { use: files, inputs: { image: "${TRUTHGATE_DATA}/radio/images/{image}.fits" } }
     workflow: find
     reference: pybdsf
     bench: { against: reference, pairs: 1 }

@@ -1,6 +1,6 @@
 // Builds dist/: the WebAssembly kernels, the bundles, and the licences of what the bundles contain.
 import { createHash } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import asc from 'assemblyscript/asc';
 import { build } from 'esbuild';
@@ -86,8 +86,8 @@ function writeLicences(inputs) {
 /** Cached stages and shards are told apart by it. */
 function writeBuildHash() {
   const hash = createHash('sha256');
-  for (const name of readdirSync('dist')
-    .filter((each) => each !== 'page')
+  for (const name of readdirSync('dist', { recursive: true })
+    .filter((each) => each.includes('.') && !each.startsWith('page'))
     .sort())
     hash.update(readFileSync(join('dist', name)));
   writeFileSync('dist/build.sha256', hash.digest('hex'));
@@ -95,6 +95,7 @@ function writeBuildHash() {
 
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist');
+cpSync('src/kits/radio/peers', 'dist/peers', { recursive: true, filter: (path) => !path.endsWith('.ts') });
 // Short names make the command line start sooner. Stages and the library keep theirs, for profiles and stack traces.
 const bundles = [
   bundle(['src/cli.ts'], true),

@@ -1,7 +1,8 @@
 import type * as z from 'zod';
 import type { Metrics } from './core/metric.js';
 import { type CallOptions, callComponent } from './execute/in-process.js';
-import { find, sky, truth } from './kits/radio/components.js';
+import { filter, find, sky, truth } from './kits/radio/components.js';
+import type { FILTER_ROLES, filterParameters } from './kits/radio/filter/declaration.js';
 import { radioKit } from './kits/radio/kit.js';
 import type { findParameters, skyParameters, truthParameters } from './kits/radio/parameters.js';
 import type { FindRole, USUAL_ROLES } from './kits/radio/products.js';
@@ -26,9 +27,21 @@ export interface Result<Role extends string, OptionalRole extends string = never
   metrics: Metrics;
   /** Absolute paths by role. */
   outputs: Record<Role, string> & Partial<Record<OptionalRole, string>>;
+  warnings?: string[];
 }
 
 export type FindResult = Result<(typeof USUAL_ROLES)[number], FindRole>;
+
+export type FilterOptions = z.input<typeof filterParameters> &
+  Omit<CallOptions, 'seed'> & { out: string } & Partial<
+    Record<'true_sky_image' | 'true_model' | 'apparent_model' | 'bright_model' | 'vertices' | 'mask', string>
+  >;
+
+function givenFiles(paths: Record<string, string | undefined>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(paths).flatMap(([name, path]) => (path === undefined ? [] : [[name.replaceAll('_', '-'), path]])),
+  );
+}
 
 /**
  * Simulates an image and the list of its sources.
@@ -49,8 +62,7 @@ export async function simulateSky(options: SkyOptions): Promise<Result<'image' |
  */
 export async function findSources(image: string, options: FindOptions): Promise<FindResult> {
   const { out, threads, memory, signal, rms_map, flat_image, positions, ...parameters } = options;
-  const files = Object.entries({ image, 'rms-map': rms_map, 'flat-image': flat_image, positions });
-  const inputs = Object.fromEntries(files.flatMap(([role, path]) => (path === undefined ? [] : [[role, path]])));
+  const inputs = givenFiles({ image, rms_map, flat_image, positions });
   return (await callComponent([radioKit], find, {
     parameters,
     inputs,
@@ -62,7 +74,41 @@ export async function findSources(image: string, options: FindOptions): Promise<
 }
 
 /**
- * Scores a catalogue against the true one. Both may be FITS or text tables.
+ * Keeps and groups a sky model's components by the islands of a flat-noise image, and writes the files that Rapthor expects.
+ *
+ * @example
+ * const { metrics } = await filterSkyModel('sector.fits', { out: 'filtered', true_model: 'sources-pb.txt' });
+ */
+export async function filterSkyModel(
+  image: string,
+  options: FilterOptions,
+): Promise<Result<(typeof FILTER_ROLES)[number]>> {
+  const {
+    out,
+    threads,
+    memory,
+    signal,
+    true_sky_image,
+    true_model,
+    apparent_model,
+    bright_model,
+    vertices,
+    mask,
+    ...parameters
+  } = options;
+  const inputs = givenFiles({ image, true_sky_image, true_model, apparent_model, bright_model, vertices, mask });
+  return (await callComponent([radioKit], filter, {
+    parameters,
+    inputs,
+    out,
+    threads,
+    memory,
+    signal,
+  })) as Result<string>;
+}
+
+/**
+ * Scores a catalogue against the true one. Both may be FITS, VOTable or text.
  *
  * @example
  * const { reliability } = await scoreSources('found/sources.fits', 'sky/truth.fits');

@@ -59,12 +59,21 @@ export function wireStep(
       complain(setting('reveal'), `no earlier stage has the truth "${role}"${suggest(role, roles(true))}`);
   }
 
+  const referenceHas = (role: string): boolean =>
+    productsOf(references).some((wire) => wire.role === role && !wire.truth);
+  const roleNames = (
+    side: string,
+    needed: readonly string[] | undefined,
+    others: object | undefined,
+    isMade: (role: string) => unknown,
+  ): [string, Located][] =>
+    [...(needed ?? []), ...Object.keys(others ?? {}).filter(isMade)].map((role) => [`${side}.${role}`, where]);
   const wanted = new Map<string, Located>([
-    ...(contract.reads ?? []).map((role): [string, Located] => [`in.${role}`, where]),
-    ...(contract.readsTruth ?? []).map((role): [string, Located] => [`truth.${role}`, where]),
-    ...Object.keys(contract.mayRead ?? {})
-      .filter((role) => overrides.has(role) || latest(role, false))
-      .map((role): [string, Located] => [`in.${role}`, where]),
+    ...roleNames('in', contract.reads, contract.mayRead, (role) => overrides.has(role) || latest(role, false)),
+    ...roleNames('truth', contract.readsTruth, contract.mayReadTruth, (role) =>
+      againstReference ? referenceHas(role) : latest(role, true),
+    ),
+    ...roleNames('reference', contract.readsReference, contract.mayReadReference, referenceHas),
     ...step.deferred,
   ]);
   wanted.delete('out');

@@ -17,19 +17,13 @@ export async function addKitCommands(group: Command, kit: Kit, kits: readonly Ki
 
 function addCommand(group: Command, component: Component, kits: readonly Kit[]): void {
   const command = group.command(component.name.split('/')[1]).description(component.summary);
-  const {
-    reads = [],
-    readsTruth = [],
-    mayRead = {},
-    writes,
-    writesTruth,
-  } = component.contract(component.parameters.parse({}, { jitless: true }));
-  for (const role of reads) command.argument(`<${role}>`);
-  for (const role of readsTruth) command.argument(`<true-${role}>`);
-  const optionalInputs = new Map(
-    Object.entries(mayRead).map(([role, purpose]) => [role, new Option(`--${role} <file>`, purpose)]),
-  );
-  if (writes || writesTruth) {
+  const contract = component.contract(component.parameters.parse({}, { jitless: true }));
+  const sides = [
+    addRoles(command, '', contract.reads, contract.mayRead),
+    addRoles(command, 'true-', contract.readsTruth, contract.mayReadTruth),
+    addRoles(command, 'reference-', contract.readsReference, contract.mayReadReference),
+  ];
+  if (contract.writes || contract.writesTruth) {
     command.requiredOption('--out <folder>', 'the folder for the products, new or empty');
     command.option('--threads <n>', 'threads to use (default: all cores)', wholeNumberFrom(1));
     command.option(...MEMORY_OPTION);
@@ -38,48 +32,69 @@ function addCommand(group: Command, component: Component, kits: readonly Kit[]):
   const parameters = new Map(
     Object.entries(component.parameters.shape).map(([name, schema]) => [name, toOption(name, schema)]),
   );
-  for (const option of [...optionalInputs.values(), ...parameters.values()]) command.addOption(option);
+  for (const option of parameters.values()) command.addOption(option);
 
   command.action(async () => {
     const flags = command.optsWithGlobals();
-    const given = <Value>(options: Map<string, Option>): Record<string, Value> =>
-      Object.fromEntries(
-        [...options]
-          .map(([name, option]) => [name, flags[option.attributeName()]])
-          .filter(([, value]) => value !== undefined),
-      );
-    const positional = (roles: readonly string[], first: number): Record<string, string> =>
-      Object.fromEntries(roles.map((role, index) => [role, command.args[first + index]]));
+    const [inputs, truth, reference] = sides.map((filesOf) => filesOf());
     compileSparingly();
     const result = await callComponent(kits, component, {
-      parameters: given(parameters),
-      inputs: { ...positional(reads, 0), ...given<string>(optionalInputs) },
-      truth: positional(readsTruth, reads.length),
+      parameters: givenValues(command, parameters),
+      inputs,
+      truth,
+      reference,
       out: flags.out,
       threads: flags.threads,
       memory: flags.memory,
       seed: flags.seed,
       signal: interruptSignal(),
     });
+    for (const warning of result.warnings ?? []) process.stderr.write(`warning: ${warning}\n`);
     printResult(flags.json, { metrics: numbersOrNull(result.metrics), outputs: result.outputs }, () =>
       formatResult(result),
     );
   });
 }
 
+function givenValues<Value>(command: Command, options: Map<string, Option>): Record<string, Value> {
+  const entries = Array.from(options, ([name, option]) => [name, command.getOptionValue(option.attributeName())]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
+
+/** An argument for each role that is needed, and a flag for each other. The returned function gives their files. */
+function addRoles(
+  command: Command,
+  prefix: string,
+  needed: readonly string[] = [],
+  others: Record<string, string> = {},
+): () => Record<string, string> {
+  const first = command.registeredArguments.length;
+  for (const role of needed) command.argument(`<${prefix}${role}>`);
+  const options = new Map(
+    Object.entries(others).map(([role, purpose]) => [role, new Option(`--${prefix}${role} <file>`, purpose)]),
+  );
+  for (const option of options.values()) command.addOption(option);
+  return () => ({
+    ...Object.fromEntries(needed.map((role, index) => [role, command.args[first + index]])),
+    ...givenValues<string>(command, options),
+  });
+}
+
 function toOption(name: string, schema: z.ZodType): Option {
   const fallback = schema instanceof z.ZodDefault ? ` (default: ${JSON.stringify(schema.def.defaultValue)})` : '';
-  const inner = schema instanceof z.ZodDefault ? schema.unwrap() : schema;
+  const inner = schema instanceof z.ZodDefault || schema instanceof z.ZodOptional ? schema.unwrap() : schema;
   const choices = inner instanceof z.ZodEnum ? inner.options.join('|') : 'value';
-  return new Option(`--${name.replaceAll('_', '-')} <${choices}>`, `${schema.description}${fallback}`).argParser(
-    (text, earlier) =>
-      // A list may be given in parts.
-      earlier !== undefined && schema.safeParse([]).success ? [earlier, parseValue(text)].flat() : parseValue(text),
+  const option = new Option(`--${name.replaceAll('_', '-')} <${choices}>`, `${schema.description}${fallback}`);
+  if (inner instanceof z.ZodString) return option;
+  // A list may be given in parts.
+  return option.argParser((text, earlier) =>
+    earlier !== undefined && schema.safeParse([]).success ? [earlier, parseValue(text)].flat() : parseValue(text),
   );
 }
 
-/** A word or a number, several with commas between them, or JSON. */
+/** True, false, a word or a number, several with commas between them, or JSON. */
 function parseValue(text: string): unknown {
+  if (/^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
   if (/^[[{]/.test(text)) {
     try {
       return JSON.parse(text);

@@ -24,6 +24,10 @@ export interface Contract {
   /** Roles that are used when an earlier stage has made them, each with what it is for. */
   mayRead?: Record<string, string>;
   readsTruth?: readonly string[];
+  mayReadTruth?: Record<string, string>;
+  /** For a scorer that needs the reference beside the truth. */
+  readsReference?: readonly string[];
+  mayReadReference?: Record<string, string>;
   writes?: readonly string[];
   /** Roles that only some inputs give rise to. */
   mayWrite?: readonly string[];
@@ -51,6 +55,7 @@ export interface SpawnOptions {
 export interface Context {
   inputs: Record<string, Paths>;
   truth: Record<string, Paths>;
+  reference?: Record<string, Paths>;
   /** Where to write. */
   folder: string;
   /** The file that collects the output of spawned programs. */
@@ -78,6 +83,8 @@ export interface Products {
   /** Verdicts that a program gave on its own metrics. */
   checks?: Check[];
   figures?: Figure[];
+  /** What the user should know, though nothing failed. */
+  warnings?: string[];
   /** For each metric that is a proportion, the number of things that it is out of. */
   totals?: Record<string, number>;
 }

@@ -6,7 +6,10 @@ import { quoteCommand } from './programs.js';
 import { type Ending, supervise } from './supervisor.js';
 
 /** The part of a context that is plain data, and so can be sent to another process. */
-export type Workplace = Pick<Context, 'inputs' | 'truth' | 'folder' | 'log' | 'origins' | 'seed' | 'wantsFigures'> & {
+export type Workplace = Pick<
+  Context,
+  'inputs' | 'truth' | 'reference' | 'folder' | 'log' | 'origins' | 'seed' | 'wantsFigures'
+> & {
   /** Those that are in the stage's record and cache key. Default: any may be downloaded. */
   allowedUrls?: string[];
 };

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { availableParallelism, devNull } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { mapPaths, type Paths } from '../core/artifact.js';
@@ -8,6 +9,7 @@ import { parseSize } from '../core/size.js';
 import { SPANS_VARIABLE } from '../core/span.js';
 import { parseParameters } from '../core/validate.js';
 import { stageFolder } from '../io/folders.js';
+import { logTail } from '../io/log.js';
 import { createContext, type Workplace } from './context.js';
 import type { ExecutorLimits, TaskSource } from './inline.js';
 import { localExecutor } from './local.js';
@@ -33,7 +35,12 @@ export async function runInProcess(
   try {
     const implementation = await component.load();
     spans.startUp();
-    const context = createContext(workplace, { env: process.env, signal, executor, span: spans.span });
+    const context = createContext(workplace, {
+      env: { ...process.env, TRUTHGATE_THREADS: String(threads) },
+      signal,
+      executor,
+      span: spans.span,
+    });
     return await perform(component, implementation, parsed, context, control);
   } finally {
     await executor.close();
@@ -52,7 +59,7 @@ export interface CallOptions {
   signal?: AbortSignal;
 }
 
-export interface Call extends CallOptions, Partial<Pick<Workplace, 'inputs' | 'truth'>> {
+export interface Call extends CallOptions, Partial<Pick<Workplace, 'inputs' | 'truth' | 'reference'>> {
   parameters: unknown;
 }
 
@@ -60,6 +67,7 @@ export interface CallResult {
   metrics: Metrics;
   /** By role. Truth is listed as `truth.ROLE`. */
   outputs: Record<string, Paths>;
+  warnings?: string[];
 }
 
 /** A component called directly, from the command line or the library. */
@@ -68,7 +76,16 @@ export async function callComponent(
   component: Component,
   call: Call,
 ): Promise<CallResult> {
-  const { parameters, out, inputs = {}, truth = {}, seed = 1, threads = availableParallelism(), signal } = call;
+  const {
+    parameters,
+    out,
+    inputs = {},
+    truth = {},
+    reference,
+    seed = 1,
+    threads = availableParallelism(),
+    signal,
+  } = call;
   if (!Number.isInteger(threads) || threads < 1)
     throw new InputError(`threads must be a whole number from 1, not ${threads}`);
   const memoryBytes = parseSize('memory', call.memory);
@@ -77,8 +94,17 @@ export async function callComponent(
     throw new InputError(`${component.name} needs "out", a folder for its products`);
 
   const run = async (folder: string): Promise<CallResult> => {
-    const workplace = { inputs, truth, folder, log: devNull, origins: {}, seed };
-    const products = await runInProcess(sources, component, parameters, workplace, { threads, memoryBytes, signal });
+    const log = contract.programs ? join(folder, 'log.txt') : devNull;
+    const workplace = { inputs, truth, reference, folder, log, origins: {}, seed };
+    const products = await runInProcess(sources, component, parameters, workplace, {
+      threads,
+      memoryBytes,
+      signal,
+    }).catch((error) => {
+      // The log goes with the folder.
+      if (contract.programs && existsSync(log)) error.message += `\n${logTail(log)}`;
+      throw error;
+    });
     const moved = (path: string): string => join(resolve(out ?? folder), relative(folder, path));
     const truthEntries = Object.entries(products.truth ?? {}).map(([role, paths]): [string, Paths] => [
       `truth.${role}`,
@@ -87,6 +113,7 @@ export async function callComponent(
     const entries = [...Object.entries(products.outputs ?? {}), ...truthEntries];
     return {
       metrics: products.metrics ?? {},
+      ...(products.warnings && { warnings: products.warnings }),
       outputs: Object.fromEntries(entries.map(([role, paths]) => [role, mapPaths(paths, moved)])),
     };
   };

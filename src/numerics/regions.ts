@@ -109,6 +109,17 @@ export function seededRegions(runs: Runs, leastPixels = 0): Region[] {
   });
 }
 
+/** For each run its region, numbered from 0 in the order of their first pixels; and each region's pixel count. */
+export function numberRegions(runs: Runs): { regionOfRun: Int32Array; pixelCounts: Int32Array } {
+  return withScratch(() => {
+    const { copy, count, labels, records } = label(runs);
+    return {
+      regionOfRun: new Int32Array(copy.buffer, labels, count).slice(),
+      pixelCounts: Int32Array.from({ length: records.length / RECORD }, (_, region) => records[RECORD * region + 4]),
+    };
+  });
+}
+
 /** Calls `visit` with each run as a box. */
 export function forEachRun(runs: Runs, visit: (box: Box, seeded: boolean) => void): void {
   for (let run = 0; run < runs.length; run += RUN_LENGTH)
@@ -126,6 +137,12 @@ function firstRunAfter(runs: Runs, x: number, y: number): number {
   return RUN_LENGTH * low;
 }
 
+/** Of runs in reading order, the number of the one that holds a pixel, or -1. */
+export function runAt(runs: Runs, x: number, y: number): number {
+  const run = firstRunAfter(runs, x, y);
+  return runs[run] === y && runs[run + 1] <= x ? run / RUN_LENGTH : -1;
+}
+
 /** The runs of whole rows, from runs in reading order. */
 export function runsInRows(runs: Runs, { y0, y1 }: Box): Runs {
   return runs.slice(firstRunAfter(runs, -Infinity, y0), firstRunAfter(runs, -Infinity, y1));
@@ -139,6 +156,19 @@ export function intersectRuns(runs: Runs, others: Runs): Runs {
       common.push(y0, Math.max(x0, runs[run + 1]), Math.min(x1, runs[run + 2]), runs[run + 3]);
   });
   return Int32Array.from(common);
+}
+
+/** The pixels that are in either, in reading order. */
+export function uniteRuns(first: Runs, second: Runs): Runs {
+  const boxes: Box[] = [];
+  for (const runs of [first, second]) forEachRun(runs, (box) => boxes.push(box));
+  const united: number[] = [];
+  for (const { x0, y0, x1 } of boxes.sort((a, b) => a.y0 - b.y0 || a.x0 - b.x0)) {
+    const end = united.length - 2;
+    if (united[end - 2] === y0 && x0 <= united[end]) united[end] = Math.max(united[end], x1);
+    else united.push(y0, x0, x1, 1);
+  }
+  return Int32Array.from(united);
 }
 
 /** The runs that fill a box. */

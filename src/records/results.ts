@@ -44,6 +44,7 @@ export interface StageRecord {
   spans?: SpanTotal[];
   /** They are in the stage's folder. */
   hasFigures?: boolean;
+  warnings?: string[];
   /** Paths inside the run folder are relative to it. */
   artifacts: Artifact[];
 }

@@ -58,7 +58,10 @@ function formatComponent({ name, summary, kinds, parameters, contract }: Descrip
   const roles = Object.entries({
     Reads: reads,
     'Reads the truth': readsTruth,
+    'Reads from the reference': contract.readsReference,
     'May read': Object.keys(mayRead),
+    'May read the truth': Object.keys(contract.mayReadTruth ?? {}),
+    'May read from the reference': Object.keys(contract.mayReadReference ?? {}),
     Writes: writes,
     'May write': mayWrite,
     'Writes the truth': writesTruth,

@@ -181,6 +181,9 @@ export async function runPlan(plan: Plan, options: RunOptions, extras: Extras = 
         declaredAt: trial.declaredAt,
       });
       finished.set(trial.id, result);
+      if (!trial.repeats)
+        for (const stage of result.stages)
+          warnings.push(...(stage.warnings ?? []).map((text) => `${trial.id}: ${text}`));
       dropBulk?.(trial);
       announce(trial.id, result);
     });

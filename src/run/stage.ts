@@ -35,7 +35,10 @@ export interface Site {
   onProgress(text: string): void;
 }
 
-export type Made = Pick<Products, 'metrics' | 'checks' | 'totals'> & { artifacts: Artifact[]; hasFigures?: boolean };
+export type Made = Pick<Products, 'metrics' | 'checks' | 'totals' | 'warnings'> & {
+  artifacts: Artifact[];
+  hasFigures?: boolean;
+};
 
 /** One stage of one trial. What it cost stays readable after it has failed. */
 export class StageRun {
@@ -135,6 +138,7 @@ export class StageRun {
     const workplace: Workplace = {
       inputs: this.#side('in.'),
       truth: this.#side('truth.'),
+      reference: this.#side('reference.'),
       folder,
       log: this.log,
       origins,

@@ -109,10 +109,9 @@ export class Stages {
     const inRun = (path: string): string => shortPath(path, this.#grounds.runFolder);
     const start_s = unixSeconds();
     let artifacts: Artifact[] = [];
-    let hasFigures: boolean | undefined;
+    let made: Made | undefined;
     try {
-      const made = await this.#make(run);
-      hasFigures = made.hasFigures;
+      made = await this.#make(run);
       artifacts = made.artifacts.map((artifact) => ({ ...artifact, paths: mapPaths(artifact.paths, inRun) }));
       for (const [metric, value] of Object.entries(made.metrics ?? {}))
         addMetric(this.metrics, metricPrefix + metric, value, name);
@@ -136,7 +135,8 @@ export class Stages {
           costs,
           peakMethod,
           spans,
-          hasFigures,
+          hasFigures: made?.hasFigures,
+          warnings: made?.warnings,
           artifacts,
         });
     }

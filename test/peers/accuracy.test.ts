@@ -1,14 +1,9 @@
-// The finder and PyBDSF on the same skies, pooled over seeds. `TRUTHGATE_FIGURES=1` prints what the manual quotes.
-import { execFile } from 'node:child_process';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { median } from 'simple-statistics';
 import { beforeAll, expect, test } from 'vitest';
 import { seededUniform } from '../../src/numerics/random.js';
 import { findSources, scoreSources } from '../../src/radio.js';
 import { EXTENDED_SKIES, maskQuality } from '../support/extended-skies.js';
 import { readRows, series, simulate, simulateAndFind, width } from '../support/radio.js';
-import { ROOT } from '../support/workspace.js';
 
 const SEEDS = [1, 2, 3];
 const SIDE = 45;
@@ -36,8 +31,8 @@ function skyOf(seed) {
 }
 
 async function runPybdsf({ space, image }, settings = 'default') {
-  await promisify(execFile)('python3', [join(ROOT, 'bench/run_pybdsf.py'), image, settings], { cwd: space.folder });
-  return { sources: space.path('sources.fits'), mask: space.path('mask.fits') };
+  const { stdout } = await space.cli(['radio', 'pybdsf', image, '--settings', settings, '--out', 'pybdsf', '--json']);
+  return JSON.parse(stdout).outputs;
 }
 
 /** Each true source with the row within a beam of it, if there is one. */

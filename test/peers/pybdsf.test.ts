@@ -1,19 +1,11 @@
-import { join } from 'node:path';
 import { median } from 'simple-statistics';
 import { expect, test } from 'vitest';
 import { readFitsTable } from '../../src/kits/radio/formats/fits-table.js';
 import { readRows } from '../support/radio.js';
-import { catalogue, ROOT } from '../support/workspace.js';
+import { catalogue } from '../support/workspace.js';
 
-test('PyBDSF, gated through command, sees the simulated sky as we do and has the same columns', async () => {
-  const pybdsf = {
-    name: 'pybdsf',
-    step: {
-      use: 'command',
-      run: ['python3', join(ROOT, 'bench/run_pybdsf.py'), '{in.image}'],
-      outputs: { sources: 'sources.fits' },
-    },
-  };
+test('PyBDSF sees the simulated sky as we do and has the same columns', async () => {
+  const pybdsf = { name: 'pybdsf', step: 'radio/pybdsf' };
   const space = catalogue([
     {
       id: 'field',

@@ -1,6 +1,6 @@
 import { defineComponent } from '../../core/component.js';
-import { findParameters, skyParameters, truthParameters } from './parameters.js';
-import { EXPORTED_ROLES, OCCASIONAL_ROLES, USUAL_ROLES } from './products.js';
+import { findParameters, skyParameters, tableParameters, truthParameters } from './parameters.js';
+import { EXPORTED_ROLES, FIND_METRICS, OCCASIONAL_ROLES, USUAL_ROLES } from './products.js';
 import { truthControls, truthMetrics } from './score/metrics.js';
 
 export const sky = defineComponent({
@@ -8,7 +8,7 @@ export const sky = defineComponent({
   summary: 'simulate an image, with the list of its sources as truth',
   kinds: ['dataset'],
   parameters: skyParameters,
-  contract: () => ({ writes: ['image'], writesTruth: ['sources'] }),
+  contract: ({ maps }) => ({ writes: ['image'], writesTruth: maps ? ['sources', 'emission', 'rms'] : ['sources'] }),
   load: () => import('./simulate/sky.js'),
 });
 
@@ -26,13 +26,7 @@ export const find = defineComponent({
     },
     writes: [...USUAL_ROLES, ...new Set(parameters.export.flatMap((format) => EXPORTED_ROLES[format]))],
     mayWrite: OCCASIONAL_ROLES,
-    metrics: {
-      islands: { summary: 'connected regions of emission', unit: '', better: 'neither' },
-      unfitted_islands: { summary: 'islands that have no source', unit: '', better: 'lower', tolerance: 3 },
-      sources: { summary: 'rows of sources.fits', unit: '', better: 'neither' },
-      gaussians: { summary: 'rows of gaussians.fits', unit: '', better: 'neither' },
-      median_rms_jy: { summary: 'the typical noise', unit: 'Jy/beam', better: 'neither' },
-    },
+    metrics: FIND_METRICS,
   }),
   load: () => import('./engine/find.js'),
 });
@@ -51,3 +45,19 @@ export const truth = defineComponent({
   }),
   load: () => import('./score/truth.js'),
 });
+
+export const table = defineComponent({
+  name: 'radio/table',
+  summary: 'convert a catalogue whose columns or units the scorers do not know',
+  kinds: ['dataset', 'workflow'],
+  parameters: tableParameters,
+  contract: ({ role, truth: isTruth }) =>
+    isTruth ? { readsTruth: [role], writesTruth: [role] } : { reads: [role], writes: [role] },
+  load: () => import('./formats/table.js'),
+});
+
+export { filter } from './filter/declaration.js';
+export { aegean, hebog, pybdsf } from './peers/declarations.js';
+export { agreement, pool } from './score/agreement-declarations.js';
+export { falseIslands, maps } from './score/declarations.js';
+export { cutout, inject, negate } from './simulate/declarations.js';

@@ -1,4 +1,6 @@
-// The roles that `radio/find` writes, and their files.
+// The roles that `radio/find` writes, their files, and its metrics.
+import type { MetricSpec } from '../../core/metric.js';
+
 const FILE_NAMES = {
   sources: 'sources.fits',
   gaussians: 'gaussians.fits',
@@ -43,3 +45,11 @@ export type Export = keyof typeof EXPORTED_ROLES;
 export function fileNameOf(role: FindRole): string {
   return FILE_NAMES[role];
 }
+
+export const FIND_METRICS: Record<string, MetricSpec> = {
+  islands: { summary: 'connected regions of emission', unit: '', better: 'neither' },
+  unfitted_islands: { summary: 'islands that have no source', unit: '', better: 'lower', tolerance: 3 },
+  sources: { summary: 'rows of sources.fits', unit: '', better: 'neither' },
+  gaussians: { summary: 'rows of gaussians.fits', unit: '', better: 'neither' },
+  median_rms_jy: { summary: 'the typical noise', unit: 'Jy/beam', better: 'neither' },
+};

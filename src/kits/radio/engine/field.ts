@@ -4,6 +4,7 @@ import type { Mesh } from '../../../numerics/mesh.js';
 import { beamCards } from '../formats/fits-beam.js';
 import type { Cards } from '../formats/fits-header.js';
 
+import { withFourAxes } from '../formats/fits-image.js';
 import { frameCards, wcsCards } from '../formats/fits-wcs.js';
 import type { Channel, RadioImage } from '../formats/radio-image.js';
 import type { Raster } from '../formats/raster.js';
@@ -41,12 +42,13 @@ export async function prepareField(
       ? { mean: only, channels: [] }
       : await collapseCube(image, pathOf('mean-image'), parameters, rounds);
   const survey = planSurvey(plane, wcs, parameters);
+  const imageCards = { ...wcsCards(wcs), ...beamCards(plane.beam) };
   return {
     plane,
     survey,
     ...(await mapNoise(name, survey, parameters, rmsMap, rounds)),
     channels,
-    imageCards: { ...wcsCards(wcs), ...beamCards(plane.beam) },
+    imageCards: parameters.map_axes === 4 ? withFourAxes(imageCards, plane.frequencyHz) : imageCards,
     tableCards: {
       ...beamCards(plane.beam),
       ...frameCards(wcs),

@@ -2,12 +2,13 @@ import { join } from 'node:path';
 import type { Context, Products } from '../../../core/component.js';
 import { measured } from '../../../core/metric.js';
 import { runRound } from '../../../core/task.js';
+import type { Runs } from '../../../numerics/regions.js';
 import { withUnpacking } from '../formats/unpack.js';
 import type { FindParameters } from '../parameters.js';
 import { type FindRole, fileNameOf } from '../products.js';
 import { findDiffuse } from './detect/diffuse.js';
 import { findIslands } from './detect/islands.js';
-import { prepareField } from './field.js';
+import { type Field, prepareField } from './field.js';
 import { type Inputs, openInputs } from './inputs.js';
 import { measureForced } from './measure/forced.js';
 import { measureAll } from './measure/round.js';
@@ -23,18 +24,36 @@ type FindContext = Pick<Context, 'inputs' | 'folder' | 'executor' | 'span' | 'si
 /** About what a search costs on one thread. */
 const MS_PER_PIXEL = 30e-6;
 
-export function run(parameters: FindParameters, context: FindContext, tileSize = DEFAULT_TILE): Promise<Products> {
-  return withUnpacking(context, async (findPlainImage) =>
-    search(await openInputs(context.inputs, parameters, findPlainImage), parameters, context, tileSize),
-  );
+export interface SearchOptions {
+  tileSize?: TileSize;
+  /** False for a caller that writes a mask of its own. */
+  writesMask?: boolean;
 }
 
-async function search(
+export interface Search extends Required<Pick<Products, 'metrics'>> {
+  outputs: Record<string, string>;
+  field: Field;
+  islands: Runs;
+}
+
+export function run(parameters: FindParameters, context: FindContext, tileSize = DEFAULT_TILE): Promise<Products> {
+  return withUnpacking(context, async (findPlainImage) => {
+    const { metrics, outputs } = await search(
+      await openInputs(context.inputs, parameters, findPlainImage),
+      parameters,
+      context,
+      { tileSize },
+    );
+    return { metrics, outputs };
+  });
+}
+
+export async function search(
   { image, flatImage, rmsMap, positions }: Inputs,
   parameters: FindParameters,
   { folder, executor, span }: FindContext,
-  tileSize: TileSize,
-): Promise<Products> {
+  { tileSize = DEFAULT_TILE, writesMask = true }: SearchOptions,
+): Promise<Search> {
   executor.foresee?.(MS_PER_PIXEL * image.width * image.height * image.channels.length);
   const rounds = { executor, tileSize };
   const outputs: Record<string, string> = {};
@@ -54,7 +73,7 @@ async function search(
   const { regions, runs, blankTiles } = await span('islands', () => findIslands(survey, noise, diffuse, rounds));
 
   const catalogues = new Catalogues(pathOf, parameters.export, field);
-  const maps = { rms: pathOf('rms'), mask: pathOf('mask'), ...exported('background') };
+  const maps = { rms: pathOf('rms'), ...(writesMask && { mask: pathOf('mask') }), ...exported('background') };
   const painting = paintImages(maps, field, { blankTiles, islands: runs }, tileSize);
   const { model, remarks, unfittedIslands } = await measureAll(regions, field, catalogues, painting, executor);
 
@@ -79,5 +98,5 @@ async function search(
     median_rms_jy: measured(medianRms(noise), 'the image is blank or has no noise'),
   };
   writeDiagnostics(pathOf('diagnostics'), field, parameters, { assumptions: image.assumptions, metrics, remarks });
-  return { metrics, outputs };
+  return { metrics, outputs, field, islands: runs };
 }

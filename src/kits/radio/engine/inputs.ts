@@ -2,13 +2,14 @@
 import { type Paths, singlePath } from '../../../core/artifact.js';
 import { InputError } from '../../../core/errors.js';
 import { readAxes } from '../formats/fits-axes.js';
-import { type ImageHdu, toRaster } from '../formats/fits-image.js';
-import { equinoxOf, hasSkyAxes, readWcs } from '../formats/fits-wcs.js';
-import { inJanskys, openRadioImage, type RadioImage } from '../formats/radio-image.js';
+import type { ImageHdu } from '../formats/fits-image.js';
+import { equinoxOf } from '../formats/fits-wcs.js';
+import { openFluxMap } from '../formats/map.js';
+import { openRadioImage, type RadioImage } from '../formats/radio-image.js';
 import type { Raster } from '../formats/raster.js';
 import { readSourceList, type SourceList } from '../formats/source-list.js';
 import type { FindPlainImage } from '../formats/unpack.js';
-import { Wcs, type WcsParameters } from '../model/wcs.js';
+import type { WcsParameters } from '../model/wcs.js';
 import type { FindParameters } from '../parameters.js';
 import { regionFrame } from './products/regions.js';
 
@@ -18,8 +19,6 @@ export interface Inputs {
   rmsMap?: Raster;
   positions?: SourceList;
 }
-
-const GRID_TOLERANCE_PX = 0.5;
 
 export async function openInputs(
   paths: Record<string, Paths>,
@@ -38,7 +37,7 @@ export async function openInputs(
   return {
     image,
     flatImage,
-    rmsMap: paths['rms-map'] ? openRmsMap(await open('rms-map'), image, parameters.channel) : undefined,
+    rmsMap: paths['rms-map'] ? openFluxMap(await open('rms-map'), image, parameters.channel) : undefined,
     positions: paths.positions ? readPositions(singlePath(paths, 'positions'), image.wcs) : undefined,
   };
 }
@@ -71,38 +70,7 @@ function openFlatImage(hdu: ImageHdu, parameters: FindParameters): RadioImage {
   return openRadioImage(hdu, {
     ...parameters,
     frequency_hz: undefined,
+    channel_beams_deg: undefined,
     channel: isCube ? parameters.channel : undefined,
-  });
-}
-
-/** A map that states no unit, or the same as the image, has the image's. One without sky axes is taken to be on the image's grid. */
-function openRmsMap(hdu: ImageHdu, image: RadioImage, channel = Infinity): Raster {
-  const { header } = hdu;
-  const { sky, stokes, channels } = readAxes(hdu);
-  if (channels && channel >= hdu.axes[channels - 1])
-    throw header.refuse('an RMS map must be one plane; choose one with --channel');
-  const stated = header.text('BUNIT');
-  const unit = !stated || stated === image.statedUnit ? image.unit : stated;
-  const raster = inJanskys(toRaster(hdu, sky, channels ? { ...stokes, [channels]: channel } : stokes), unit, header);
-  const { width, height } = image;
-  if (raster.width !== width || raster.height !== height)
-    throw header.refuse(`an RMS map must be one plane of ${width} by ${height} pixels, as the image is; regrid it`);
-  if (hasSkyAxes(header, sky) && !isSameGrid(readWcs(header, sky), image))
-    throw header.refuse("its pixels are not at the image's places on the sky; regrid it");
-  return raster;
-}
-
-function isSameGrid(parameters: WcsParameters, { wcs, width, height }: RadioImage): boolean {
-  const [own, image] = [new Wcs(parameters), new Wcs(wcs)];
-  return [
-    [0.5, 0.5],
-    [0.25, 0.5],
-    [0.5, 0.25],
-  ].every(([across, up]) => {
-    const [x, y] = own.toPixel(...image.toSky(across * width, up * height));
-    return (
-      !image.isOnSky(across * width, up * height) ||
-      Math.hypot(x - across * width, y - up * height) <= GRID_TOLERANCE_PX
-    );
   });
 }

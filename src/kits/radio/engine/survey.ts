@@ -4,7 +4,7 @@ import { type Raster, rasterBox, toLattice } from '../formats/raster.js';
 import { type Beam, fullWidths, gaussianArea, toPixelShape } from '../model/beam.js';
 import { PROJECTIONS } from '../model/projections.js';
 import { Wcs, type WcsParameters } from '../model/wcs.js';
-import type { FindParameters } from '../parameters.js';
+import { type FindParameters, islandSigma } from '../parameters.js';
 
 /** What every task of one search needs to know. All sizes follow from the beam. */
 export interface Survey {
@@ -30,7 +30,6 @@ export interface Survey {
 /** Four beams. */
 const CELL_SAMPLES = 8;
 const LEAST_CELL_PX = 16;
-const DEFAULT_ISLAND_SIGMA = 3;
 /** A point source that just reaches 5 sigma covers half a beam above 3 sigma; a lone hot pixel does not. */
 const LEAST_ISLAND_BEAMS = 1 / 3;
 /** Fitting only the pixels above the threshold would make faint sources too wide and too bright. */
@@ -52,7 +51,7 @@ export function planSurvey({ raster, beam: skyBeam }: Channel, wcs: WcsParameter
     latticePx,
     cellPx: Math.max(LEAST_CELL_PX, CELL_SAMPLES * latticePx),
     detectionSigma: parameters.detection_sigma,
-    islandSigma: parameters.island_sigma ?? Math.min(DEFAULT_ISLAND_SIGMA, parameters.detection_sigma),
+    islandSigma: islandSigma(parameters),
     leastIslandPixels: Math.floor(LEAST_ISLAND_BEAMS * gaussianArea(beam)),
     marginPx: Math.ceil(MARGIN_BEAMS * mean),
     bridgedPx: Math.ceil(BRIDGED_BEAMS * mean),

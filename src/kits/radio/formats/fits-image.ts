@@ -5,7 +5,7 @@ import { InputError } from '../../../core/errors.js';
 import { withFile, writeAt } from '../../../io/binary.js';
 import type { Encoding } from '../../../numerics/bytes.js';
 import { findHdu, type Hdu } from './fits-file.js';
-import { type Cards, encodeHeader, type Header, paddedLength } from './fits-header.js';
+import { type Cards, encodeHeader, type Header, paddedLength, real } from './fits-header.js';
 import type { Raster } from './raster.js';
 
 export interface ImageHdu extends Hdu {
@@ -68,4 +68,16 @@ export function createImage(path: string, width: number, height: number, bits: 8
     ftruncateSync(descriptor, header.length + paddedLength(height * rowStepBytes));
   });
   return { path, width, height, dataOffset: header.length, pixelStepBytes, rowStepBytes, bits, scale: 1, zero: 0 };
+}
+
+/** For `createImage`: the Stokes and frequency axes that PyBDSF's maps have, and without which LSMTool cannot use a mask. */
+export function withFourAxes(cards: Cards, frequencyHz: number | undefined): Cards {
+  const axis = (number: number, type: string, value: number): Cards => ({
+    [`CTYPE${number}`]: type,
+    [`CRPIX${number}`]: real(1),
+    [`CRVAL${number}`]: real(value),
+    [`CDELT${number}`]: real(1),
+  });
+  const spectral = frequencyHz ? { ...axis(4, 'FREQ', frequencyHz), CUNIT4: 'Hz' } : axis(4, 'CHANNEL', 1);
+  return { NAXIS: 4, NAXIS3: 1, NAXIS4: 1, ...cards, ...axis(3, 'STOKES', 1), ...spectral };
 }

@@ -19,6 +19,8 @@ export interface Table {
   /** A missing value is NaN. */
   numbers(column: number): Float64Array;
   header?: Header;
+  /** Of its positions, where a table without a header states one. */
+  equinox?: number;
 }
 
 /** Where an array of variable length lies in the file. */
@@ -31,7 +33,7 @@ export interface BinaryTable extends Table {
   spans(column: number): HeapSpan[];
 }
 
-const FIELD_BYTES: Record<string, number> = {
+export const FIELD_BYTES: Record<string, number> = {
   L: 1,
   X: 1 / 8,
   B: 1,
@@ -49,7 +51,7 @@ const FIELD_BYTES: Record<string, number> = {
 const CHUNK_BYTES = 1 << 22;
 const MOST_FIELDS = 999;
 
-const FIELD_READERS: Record<string, (rows: Buffer, offset: number) => number> = {
+export const FIELD_READERS: Record<string, (rows: Buffer, offset: number) => number> = {
   B: (rows, offset) => rows.readUInt8(offset),
   I: (rows, offset) => rows.readInt16BE(offset),
   J: (rows, offset) => rows.readInt32BE(offset),
@@ -58,11 +60,25 @@ const FIELD_READERS: Record<string, (rows: Buffer, offset: number) => number> = 
   D: (rows, offset) => rows.readDoubleBE(offset),
 };
 
-/** The first binary table of a file. Columns are read when asked for. */
-export function readFitsTable(path: string): Table {
-  const hdu = findHdu(path, ({ header, axes }) => header.text('XTENSION') === 'BINTABLE' && axes.length === 2);
-  if (!hdu) throw new InputError(`${path}: this FITS file holds no binary table`);
-  return openTable(hdu);
+/** The binary table with this name or number, or else the first that is `preferred`, or the first. Columns are read when asked for. */
+export function readFitsTable(path: string, wanted?: string | number, preferred = (_: Table): boolean => true): Table {
+  const tables: { hdu: Hdu; labels: string[] }[] = [];
+  let number = 0;
+  findHdu(path, (hdu) => {
+    const labels = [String(number++), hdu.header.text('EXTNAME')?.toUpperCase() ?? ''];
+    if (hdu.header.text('XTENSION') === 'BINTABLE' && hdu.axes.length === 2) tables.push({ hdu, labels });
+    return false;
+  });
+  if (tables.length === 0) throw new InputError(`${path}: this FITS file holds no binary table`);
+  const chosen =
+    wanted === undefined
+      ? (tables.find(({ hdu }) => preferred(openTable(hdu))) ?? tables[0])
+      : tables.find(({ labels }) => labels.includes(String(wanted).toUpperCase()));
+  if (!chosen)
+    throw new InputError(
+      `${path}: it has no table ${wanted}, but ${tables.map(({ labels }) => labels.join(' ').trim()).join(', ')}`,
+    );
+  return openTable(chosen.hdu);
 }
 
 export function openTable({ header, axes: [rowBytes, rowCount], path, dataOffset }: Hdu): BinaryTable {

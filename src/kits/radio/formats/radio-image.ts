@@ -35,6 +35,7 @@ export interface RadioImage {
 export interface ImageFacts {
   beam_arcsec?: readonly [major: number, minor: number];
   beam_pa_deg?: number;
+  channel_beams_deg?: readonly (readonly [major: number, minor: number, pa: number])[];
   channel?: number;
   unit?: string;
   pixel_arcsec?: number;
@@ -60,10 +61,12 @@ export function openRadioImage(hdu: ImageHdu, facts: ImageFacts = {}): RadioImag
   const unit = facts.unit ?? header.text('BUNIT');
   const places = channelPlaces(header, axis ? hdu.axes[axis - 1] : 1, facts);
   const stokesPlace = Object.values(stokes)[0] ?? 0;
-  const statedBeams = axis && !facts.beam_arcsec ? channelBeams(hdu, stokesPlace, hdu.axes[axis - 1]) : undefined;
+  const givenBeams = facts.channel_beams_deg?.map(([majorDeg, minorDeg, paDeg]) => ({ majorDeg, minorDeg, paDeg }));
+  const statedBeams =
+    axis && !facts.beam_arcsec && !givenBeams ? channelBeams(hdu, stokesPlace, hdu.axes[axis - 1]) : undefined;
 
   const channels = places.map((place, index): Channel | undefined => {
-    const beam = chooseBeam(header, statedBeams?.[place] ?? imageBeam(hdu, stokesPlace), facts);
+    const beam = chooseBeam(header, givenBeams?.[index] ?? statedBeams?.[place] ?? imageBeam(hdu, stokesPlace), facts);
     if (!beam || (!facts.beam_arcsec && inPixels(beam.minorDeg, wcs) < NARROWEST_BEAM_PX)) return undefined;
     if (inPixels(beam.majorDeg, wcs) > WIDEST_BEAM_PX) {
       throw header.refuse(
@@ -98,14 +101,19 @@ export function inJanskys(raster: Raster, unit: string | undefined, header: Head
   return { ...raster, scale: raster.scale * janskys, zero: raster.zero * janskys };
 }
 
-function channelPlaces(header: Header, count: number, { channel, frequency_hz }: ImageFacts): number[] {
+function channelPlaces(
+  header: Header,
+  count: number,
+  { channel, frequency_hz, channel_beams_deg }: ImageFacts,
+): number[] {
   if (channel !== undefined && channel >= count)
     throw header.refuse(`it has no channel ${channel}; --channel runs from 0 to ${count - 1}`);
   if (channel === undefined && count > MOST_CHANNELS)
     throw header.refuse(`it has ${count} channels, and the limit is ${MOST_CHANNELS}; choose one with --channel`);
   const places = channel === undefined ? Array.from({ length: count }, (_, place) => place) : [channel];
-  if (frequency_hz && frequency_hz.length !== places.length)
-    throw header.refuse(`--frequency-hz needs one value for each of the ${places.length} channels that are searched`);
+  for (const [flag, list] of Object.entries({ 'frequency-hz': frequency_hz, 'channel-beams-deg': channel_beams_deg }))
+    if (list && list.length !== places.length)
+      throw header.refuse(`--${flag} needs one value for each of the ${places.length} channels that are searched`);
   return places;
 }
 

@@ -8,7 +8,7 @@ import {
   type Encoding,
   encodeBigEndian,
 } from '../../../numerics/bytes.js';
-import { type Box, boxArea, intersectBoxes } from '../../../numerics/geometry.js';
+import { type Box, boxArea, intersectBoxes, tileBox } from '../../../numerics/geometry.js';
 import { bytes, floats, withScratch } from '../../../numerics/memory.js';
 import { addressOf, copyFloats, createPlane, fillOutside, type Plane } from '../../../numerics/plane.js';
 
@@ -39,9 +39,21 @@ const WIDEST_GAP_BYTES = 8192;
 /** Fewer equal values in a row do happen in coarsely rounded noise. */
 const LEAST_CONSTANT_RUN = 8;
 const LEAST_PADDING_RUN = 4;
+const STRIP_PIXELS = 1 << 19;
 
 export function rasterBox({ width, height }: Pick<Raster, 'width' | 'height'>): Box {
   return { x0: 0, y0: 0, x1: width, y1: height };
+}
+
+/** Whole rows, about half a million pixels at a time. */
+export function stripsOf(size: Pick<Raster, 'width' | 'height'>): Box[] {
+  return tileBox(rasterBox(size), size.width, Math.ceil(STRIP_PIXELS / size.width));
+}
+
+/** A part of the image, as an image of its own. */
+export function cropRaster(raster: Raster, { x0, y0, x1, y1 }: Box): Raster {
+  const dataOffset = raster.dataOffset + x0 * raster.pixelStepBytes + y0 * raster.rowStepBytes;
+  return { ...raster, width: x1 - x0, height: y1 - y0, dataOffset };
 }
 
 /** The image that is left when only the middle pixel of every `step` by `step` is kept. */

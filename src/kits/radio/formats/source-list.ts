@@ -1,113 +1,99 @@
 import { InputError } from '../../../core/errors.js';
+import { suggest } from '../../../core/suggest.js';
 import { readText } from '../../../io/files.js';
-import { parseNumber, parseTextTable, requireWidth, type TextRow } from '../../../io/text-table.js';
 import { headerBeam } from './fits-beam.js';
 import { FITS_SIGNATURE, startsWith } from './fits-file.js';
-import { type Column, readFitsTable, type Table } from './fits-table.js';
+import { real } from './fits-header.js';
+import { type Column, readFitsTable, type Table, TableWriter, type TypedColumn } from './fits-table.js';
 import { statedEquinox } from './fits-wcs.js';
-
+import { QUANTITIES, type QuantityField, type QuantityName, type TableLayout } from './quantities.js';
+import { readTextCatalogue } from './text-catalogue.js';
 import { degreesPer, janskysPer } from './units.js';
+import { readVoTable } from './votable.js';
 
 /** What scoring needs from anyone's catalogue. A column that it lacks is absent. */
-export interface SourceList {
+export interface SourceList extends Partial<Record<QuantityField, Float64Array>> {
   path: string;
   count: number;
   raDeg: Float64Array;
   decDeg: Float64Array;
-  totalFluxJy?: Float64Array;
-  peakFluxJy?: Float64Array;
-  snr?: Float64Array;
   beamMajorDeg?: number;
   /** The equinox of its positions, when it states one. */
   equinox?: number;
 }
 
-const NAMES = {
-  ra: ['radeg', 'ra', 'raj2000', 'rightascension'],
-  dec: ['decdeg', 'dec', 'dej2000', 'decj2000', 'declination'],
-  total: ['totalflux', 'intflux', 'integratedflux'],
-  peak: ['peakflux'],
-  rms: ['islrms', 'localrms'],
-  snr: ['snr'],
-};
+/** Only LoTSS's and Selavy's tables have these. They are in mJy and arcsec, and lose their units as CSV. */
+const SURVEY_COLUMNS = ['mosaicid', 'radegcont'];
+/** A unit that cannot be converted costs these their metric, and the rest nothing. */
+const INESSENTIAL: QuantityName[] = ['ra_error', 'dec_error', 'deconvolved_major'];
 
-/** Earlier names are preferred. */
+/** CASDA puts `col_` before Selavy's names. */
+function folded(name: string): string {
+  return name.toLowerCase().replace(/^col_|[\s_-]/g, '');
+}
+
 function findColumn(columns: readonly Column[], names: readonly string[]): number {
-  const spellings = columns.map(({ name }) => name.toLowerCase().replace(/[\s_-]/g, ''));
+  const spellings = columns.map(({ name }) => folded(name));
   return names.map((name) => spellings.indexOf(name)).find((index) => index >= 0) ?? -1;
 }
 
-/** A text column may carry its unit in brackets, as in `Total_flux [mJy]`. */
-function toColumn(cell: string): Column {
-  const [, name = cell, unit] = /^(.*?)\s*[[(](.*)[\])]$/.exec(cell) ?? [];
-  return /^(J2000|ICRS)$/i.test(unit) ? { name: `${name}J2000` } : { name, unit };
+function placeOf(quantity: QuantityName, columns: readonly Column[], layout: TableLayout): number {
+  const given = layout.columns?.[quantity];
+  if (given === undefined) return findColumn(columns, QUANTITIES[quantity].names);
+  const exact = columns.findIndex(({ name }) => name === given);
+  return exact >= 0 ? exact : findColumn(columns, [folded(given)]);
 }
 
-/** In degrees, of `12:30:45.6`, `12 30 45.6` or `12h30m45.6s`. Right ascension is in hours unless marked as degrees. */
-function fromSexagesimal(cell: string, isRa: boolean): number | undefined {
-  const [, sign, whole, mark, minutes, seconds] =
-    /^([+\u2212-]?)(\d+)([:hd° ])\s*([0-5]?\d)[:m' ]\s*([0-5]?\d(?:\.\d*)?)[s"]?$/.exec(cell) ?? [];
-  const value = Number(whole) + Number(minutes) / 60 + Number(seconds) / 3600;
-  const inHours = isRa && !/[d°]/.test(mark);
-  if (!whole || (inHours && value > 24)) return undefined;
-  return (sign && sign !== '+' ? -1 : 1) * (inHours ? 15 : 1) * value;
-}
-
-function readTextTable(path: string): Table {
-  const isHeader = (cells: string[]): boolean =>
-    [NAMES.ra, NAMES.dec].every((names) => findColumn(cells.map(toColumn), names) >= 0);
+function readTable(path: string, layout: TableLayout): Table {
+  const findPositions = (columns: readonly Column[]): number[] => [
+    placeOf('ra', columns, layout),
+    placeOf('dec', columns, layout),
+  ];
+  if (startsWith(path, FITS_SIGNATURE))
+    return readFitsTable(path, layout.hdu, ({ columns }) => !findPositions(columns).includes(-1));
+  if (layout.hdu !== undefined) throw new InputError(`${path}: it is not FITS, and so has no "hdu"`);
   const text = readText(path);
-  const { header, rows, decimalCommas } = parseTextTable(text, isHeader);
-  if (!header) throw new InputError(`${path}: no line names the columns RA and DEC; add a header line`);
-  const columns = header.map(toColumn);
-  // Astropy's ECSV keeps the units in comments.
-  for (const [, name, unit] of text.matchAll(/^# - \{name: ([^,]+), unit: ([^,]+),/gm))
-    for (const column of columns) if (column.name === name) column.unit ??= unit;
-  const [raColumn, decColumn] = [NAMES.ra, NAMES.dec].map((names) => findColumn(columns, names));
-  const position = ({ cells }: TextRow): string[] => [cells[raColumn] ?? '', cells[decColumn] ?? ''];
-  const unbracketed = (cell: string): string => cell.replace(/^[[(]|[\])]$/g, '');
-  if (rows.length > 0 && position(rows[0]).every((cell) => /^-+$/.test(cell) || degreesPer(unbracketed(cell)))) {
-    for (const [index, unit] of rows[0].cells.slice(0, columns.length).entries())
-      columns[index].unit ??= unbracketed(unit).replace(/^-+$/, '');
-    rows.shift();
-  }
-  const stray = rows.find((row) => position(row).every((cell) => cell === ''));
-  if (stray)
-    throw new InputError(`${path}:${stray.line}: this row has no position; remove it, or write NaN if it is a source`);
-  for (const row of rows) requireWidth(row, header, path);
-  return {
-    columns,
-    rowCount: rows.length,
-    numbers: (column) =>
-      Float64Array.from(
-        rows,
-        ({ line, cells }) =>
-          ([raColumn, decColumn].includes(column) ? fromSexagesimal(cells[column], column === raColumn) : undefined) ??
-          parseNumber(cells[column], () => `${path}:${line}: ${header[column]}`, decimalCommas),
-      ),
-  };
+  return (/^\s*<.*<?(\w+:)?VOTABLE/s.test(text.slice(0, 10_000)) ? readVoTable : readTextCatalogue)(
+    path,
+    text,
+    findPositions,
+  );
 }
 
-/** Reads a FITS or text table by PyBDSF's column names. Without units, angles are in degrees and fluxes in Jy. */
-export function readSourceList(path: string, { positionsOnly = false } = {}): SourceList {
-  const { columns, rowCount, numbers, header } = startsWith(path, FITS_SIGNATURE)
-    ? readFitsTable(path)
-    : readTextTable(path);
-  const read = (names: readonly string[], factorOf: (unit: string) => number | undefined): Float64Array | undefined => {
-    const index = findColumn(columns, names);
+/** Reads FITS, VOTable or text. Without units, angles are in degrees and fluxes in Jy. */
+export function readSourceList(
+  path: string,
+  { positionsOnly = false, ...layout }: TableLayout & { positionsOnly?: boolean } = {},
+): SourceList {
+  const { columns, rowCount, numbers, header, equinox } = readTable(path, layout);
+  const names = columns.map(({ name }) => name);
+  // What PyBDSF writes when it has found nothing.
+  if (names.join() === 'Blank') return { path, count: 0, raDeg: new Float64Array(), decDeg: new Float64Array() };
+  const isSurvey = findColumn(columns, SURVEY_COLUMNS) >= 0;
+  const read = (quantity: QuantityName): Float64Array | undefined => {
+    const [index, given, wanted] = [
+      placeOf(quantity, columns, layout),
+      layout.columns?.[quantity],
+      QUANTITIES[quantity].unit,
+    ];
+    if (index < 0 && given !== undefined)
+      throw new InputError(`${path}: it has no column "${given}"${suggest(given, names)}`);
+    if (index < 0 && layout.units?.[quantity])
+      throw new InputError(`${path}: no column is known to hold ${quantity}; name it in "columns"`);
     if (index < 0) return undefined;
-    const { name, unit } = columns[index];
-    const factor = unit ? factorOf(unit) : 1;
-    if (factor === undefined)
-      throw new InputError(
-        `${path}: the column ${name} is in "${unit}", which cannot be converted; use degrees and Jy`,
-      );
-    return numbers(index).map((value) => value * factor);
+    const surveyUnit = wanted === 'deg' ? (INESSENTIAL.includes(quantity) ? 'arcsec' : 'deg') : 'mJy';
+    const unit = layout.units?.[quantity] ?? (columns[index].unit || (isSurvey ? surveyUnit : undefined));
+    const factor = unit && wanted ? (wanted === 'deg' ? degreesPer : janskysPer)(unit) : 1;
+    if (factor !== undefined) return numbers(index).map((value) => value * factor);
+    if (INESSENTIAL.includes(quantity) && !layout.units?.[quantity]) return undefined;
+    throw new InputError(
+      `${path}: the column ${names[index]} is in "${unit}", which cannot be converted; use degrees and Jy`,
+    );
   };
-  const [raDeg, decDeg] = [read(NAMES.ra, degreesPer), read(NAMES.dec, degreesPer)];
+  const [raDeg, decDeg] = [read('ra'), read('dec')];
   if (!raDeg || !decDeg)
     throw new InputError(
-      `${path}: it needs the columns RA and DEC, but has ${columns.map(({ name }) => name).join(', ')}`,
+      `${path}: it needs the columns RA and DEC, but has ${names.join(', ')}; name them with radio/table`,
     );
   const impossible = decDeg.findIndex((dec) => Math.abs(dec) > 90);
   if (impossible >= 0)
@@ -115,16 +101,38 @@ export function readSourceList(path: string, { positionsOnly = false } = {}): So
       `${path}: source ${impossible + 1} has DEC ${decDeg[impossible]}; positions must be in degrees`,
     );
 
-  const namedEquinox = /j2000/i.test(columns[findColumn(columns, NAMES.ra)].name) ? 2000 : undefined;
-  const places = { path, count: rowCount, raDeg, decDeg, equinox: namedEquinox ?? (header && statedEquinox(header)) };
-  if (positionsOnly) return places;
-  const peakFluxJy = read(NAMES.peak, janskysPer);
-  const rmsJy = read(NAMES.rms, janskysPer);
-  return {
-    ...places,
-    totalFluxJy: read(NAMES.total, janskysPer),
-    peakFluxJy,
-    snr: read(NAMES.snr, () => 1) ?? (rmsJy && peakFluxJy?.map((peak, row) => peak / rmsJy[row])),
-    beamMajorDeg: header && headerBeam(header).majorDeg,
+  const namedEquinox = /j2000/i.test(names[placeOf('ra', columns, layout)]) ? 2000 : undefined;
+  const list: SourceList = {
+    path,
+    count: rowCount,
+    raDeg,
+    decDeg,
+    equinox: namedEquinox ?? equinox ?? (header && statedEquinox(header)),
   };
+  if (positionsOnly) return list;
+  for (const [quantity, { field }] of Object.entries(QUANTITIES))
+    if (field !== 'raDeg' && field !== 'decDeg') list[field] = read(quantity as QuantityName);
+  const { rmsJy, peakFluxJy } = list;
+  list.snr ??= rmsJy && peakFluxJy?.map((peak, row) => peak / rmsJy[row]);
+  return { ...list, beamMajorDeg: header && headerBeam(header).majorDeg };
+}
+
+/** As FITS, with PyBDSF's names. */
+export function writeSourceList(path: string, list: SourceList): void {
+  const present = Object.values(QUANTITIES).flatMap(({ field, column: name, unit }) =>
+    list[field] ? { name, unit, values: list[field] } : [],
+  );
+  const columns = present.map(({ name, unit }): TypedColumn => ({ name, unit, format: 'D' }));
+  const { equinox, beamMajorDeg, count } = list;
+  const table = new TableWriter(path, columns, {
+    EQUINOX: equinox && real(equinox),
+    BMAJ: beamMajorDeg && real(beamMajorDeg),
+  });
+  table.append(
+    Float64Array.from(
+      { length: count * present.length },
+      (_, index) => present[index % present.length].values[Math.floor(index / present.length)],
+    ),
+  );
+  table.finish();
 }

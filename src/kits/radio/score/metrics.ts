@@ -2,7 +2,8 @@ import type { Spoiler } from '../../../core/component.js';
 import type { MetricSpec } from '../../../core/metric.js';
 import type { TruthParameters } from '../parameters.js';
 
-export type Control = 'drop-rows' | 'add-false-rows' | 'shift-positions' | 'scale-up' | 'scale-down' | 'scatter-fluxes';
+export type Control =
+  'drop-rows' | 'add-false-rows' | 'shift-positions' | 'scale-up' | 'scale-down' | 'scatter-fluxes' | 'inflate-errors';
 
 export interface SnrRange {
   name: string;
@@ -11,7 +12,7 @@ export interface SnrRange {
 }
 
 /** Everything from each level up, then the bins between neighbouring levels. */
-export function completenessRanges({ snr_levels }: TruthParameters): SnrRange[] {
+export function completenessRanges({ snr_levels }: Pick<TruthParameters, 'snr_levels'>): SnrRange[] {
   const levels = [...new Set(snr_levels)].sort((a, b) => a - b);
   return [
     ...levels.map((least) => ({ name: `completeness_snr${least}`, least, below: Infinity })),
@@ -21,19 +22,15 @@ export function completenessRanges({ snr_levels }: TruthParameters): SnrRange[] 
   ];
 }
 
+export function count(summary: string, better: MetricSpec['better'], tolerance?: MetricSpec['tolerance']): MetricSpec {
+  return { summary, unit: '', better, tolerance };
+}
+
+export function share(summary: string, better: MetricSpec['better']): MetricSpec {
+  return { summary, unit: '', better, tolerance: 0.02 };
+}
+
 export function truthMetrics(parameters: TruthParameters): Record<string, MetricSpec> {
-  const count = (summary: string, better: MetricSpec['better'], tolerance?: MetricSpec['tolerance']): MetricSpec => ({
-    summary,
-    unit: '',
-    better,
-    tolerance,
-  });
-  const share = (summary: string, better: MetricSpec['better']): MetricSpec => ({
-    summary,
-    unit: '',
-    better,
-    tolerance: 0.02,
-  });
   const offset = (summary: string): MetricSpec => ({ summary, unit: 'beam', better: 'lower', tolerance: '25%' });
   const ranges = completenessRanges(parameters).map(({ name, least, below }) => {
     return [name, share(`the same from SNR ${least}${below < Infinity ? ` to under ${below}` : ''}`, 'higher')];
@@ -49,6 +46,10 @@ export function truthMetrics(parameters: TruthParameters): Record<string, Metric
     position_error_median_beams: offset('the median offset'),
     position_error_p95_beams: offset('the 95th percentile of the offset'),
     position_error_median_arcsec: { summary: 'the median offset', unit: 'arcsec', better: 'lower', tolerance: '25%' },
+    position_coverage: {
+      ...share('the share of offsets in RA and in Dec that are within their stated error; 0.68 is honest', 'neither'),
+      tolerance: 0.05,
+    },
     flux_bias: share('the median of found over true total flux, minus 1', 'zero'),
     flux_scatter: share('half the range from its 16th to its 84th percentile', 'lower'),
     peak_flux_bias: share('the median of found over true peak flux, minus 1', 'zero'),
@@ -67,16 +68,18 @@ export function truthControls(parameters: TruthParameters): Record<Control, Spoi
       lowers: ['completeness', 'matched_sources', ...completeness],
     },
     'add-false-rows': {
-      summary: 'adds a false source for each row',
+      summary: 'adds a false source for each row, and at least ten',
       spoils,
       lowers: ['reliability'],
-      raises: ['false_sources'],
+      raises: ['false_sources', 'found_sources'],
     },
     'shift-positions': {
       summary: 'moves each source by half the matching radius',
       spoils,
+      lowers: ['position_coverage'],
       raises: ['position_error_median_beams', 'position_error_p95_beams', 'position_error_median_arcsec'],
     },
+    'inflate-errors': { summary: 'multiplies the errors of positions by 10', spoils, raises: ['position_coverage'] },
     'scale-up': { summary: 'multiplies the fluxes by 1.5', spoils, raises: biases },
     'scale-down': { summary: 'divides the fluxes by 1.5', spoils, lowers: biases },
     'scatter-fluxes': {

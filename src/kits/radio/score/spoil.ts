@@ -1,24 +1,38 @@
-import type { SourceList } from '../formats/source-list.js';
-import { csvTable } from '../formats/text-tables.js';
+import { QUANTITIES, type QuantityField } from '../formats/quantities.js';
+import { type SourceList, writeSourceList } from '../formats/source-list.js';
 import type { Control } from './metrics.js';
 
 const FLUX_FACTOR = 1.5;
+const ERROR_FACTOR = 10;
+const LEAST_FALSE_ROWS = 10;
+const FIELDS = Object.values(QUANTITIES).map(({ field }) => field);
 
-type Source = [raDeg: number, decDeg: number, ...fluxesJy: number[]];
+type Source = Record<QuantityField, number>;
 
-function scaled([ra, dec, ...fluxes]: Source, factor: number): Source {
-  return [ra, dec, ...fluxes.map((flux) => flux * factor)];
+function scaled(source: Source, factor: number): Source {
+  return { ...source, peakFluxJy: source.peakFluxJy * factor, totalFluxJy: source.totalFluxJy * factor };
+}
+
+/** On the other side of the sky. */
+function falseRows(sources: readonly Source[]): Source[] {
+  return Array.from({ length: Math.max(sources.length, LEAST_FALSE_ROWS) }, (_, rank) => {
+    const source = sources[rank % sources.length] ?? { raDeg: 0, decDeg: 89 };
+    return { ...source, raDeg: (source.raDeg + 180) % 360, decDeg: -source.decDeg };
+  });
 }
 
 /** Each gets the sources brightest first, so that taking every second one treats all levels of SNR alike. */
 const SPOILERS: Record<Control, (sources: Source[], radiusDeg: number) => Source[]> = {
   'drop-rows': (sources) => sources.filter((_, rank) => rank % 2),
-  'add-false-rows': (sources) => [
-    ...sources,
-    ...sources.map(([ra, dec, ...fluxes]): Source => [(ra + 180) % 360, -dec, ...fluxes]),
-  ],
+  'add-false-rows': (sources) => [...sources, ...falseRows(sources)],
   'shift-positions': (sources, radiusDeg) =>
-    sources.map(([ra, dec, ...fluxes]) => [ra, dec + ((dec > 0 ? -1 : 1) * radiusDeg) / 2, ...fluxes]),
+    sources.map((source) => ({ ...source, decDeg: source.decDeg + ((source.decDeg > 0 ? -1 : 1) * radiusDeg) / 2 })),
+  'inflate-errors': (sources) =>
+    sources.map((source) => ({
+      ...source,
+      raErrorDeg: source.raErrorDeg * ERROR_FACTOR,
+      decErrorDeg: source.decErrorDeg * ERROR_FACTOR,
+    })),
   'scale-up': (sources) => sources.map((source) => scaled(source, FLUX_FACTOR)),
   'scale-down': (sources) => sources.map((source) => scaled(source, 1 / FLUX_FACTOR)),
   'scatter-fluxes': (sources) =>
@@ -26,15 +40,14 @@ const SPOILERS: Record<Control, (sources: Source[], radiusDeg: number) => Source
 };
 
 export function writeSpoiled(path: string, list: SourceList, control: Control, radiusDeg: number): void {
-  const fluxes = Object.entries({ Peak_flux: list.peakFluxJy, Total_flux: list.totalFluxJy }).flatMap(
-    ([name, values]) => (values ? { name, values } : []),
-  );
+  const fields = FIELDS.filter((field) => list[field]);
   const sources = Array.from(
     list.raDeg,
-    (ra, row): Source => [ra, list.decDeg[row], ...fluxes.map(({ values }) => values[row])],
+    (_, row) => Object.fromEntries(fields.map((field) => [field, list[field]?.[row]])) as Source,
   )
-    .filter(([ra, dec]) => Number.isFinite(ra + dec))
-    .sort((a, b) => b[2] - a[2]);
-  const columns = ['RA', 'DEC', ...fluxes.map(({ name }) => name)].map((name) => ({ name, format: 'D' as const }));
-  csvTable(path, columns).append(Float64Array.from(SPOILERS[control](sources, radiusDeg).flat()));
+    .filter(({ raDeg, decDeg }) => Number.isFinite(raDeg + decDeg))
+    .sort((a, b) => b.peakFluxJy - a.peakFluxJy || b.totalFluxJy - a.totalFluxJy);
+  const spoiled = SPOILERS[control](sources, radiusDeg);
+  const columns = fields.map((field) => [field, Float64Array.from(spoiled, (source) => source[field])]);
+  writeSourceList(path, { ...list, count: spoiled.length, ...Object.fromEntries(columns) });
 }

@@ -1,6 +1,6 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { quantile } from 'simple-statistics';
+import { mean, quantile } from 'simple-statistics';
 import { singlePath } from '../../../core/artifact.js';
 import type { Context, Products } from '../../../core/component.js';
 import { InputError } from '../../../core/errors.js';
@@ -14,6 +14,7 @@ import { withPaddingBlank } from '../formats/padding.js';
 import { readWindow } from '../formats/raster.js';
 import { readSourceList, type SourceList } from '../formats/source-list.js';
 import { withUnpacking } from '../formats/unpack.js';
+import { dot, RADIAN_DEG, toVector, triadAt } from '../model/sphere.js';
 import { inPixels, Wcs } from '../model/wcs.js';
 import type { TruthParameters } from '../parameters.js';
 import { type Backdrop, drawScoring, writeBackdrop } from './figures.js';
@@ -54,7 +55,7 @@ async function gather(parameters: TruthParameters, context: Context, picturePath
 
 export async function spoil(control: Control, parameters: TruthParameters, context: Context): Promise<string> {
   const { found, radiusDeg } = await gather(parameters, context);
-  const path = join(context.folder, 'spoiled.csv');
+  const path = join(context.folder, 'spoiled.fits');
   writeSpoiled(path, found, control, radiusDeg);
   return path;
 }
@@ -73,7 +74,11 @@ export async function run(parameters: TruthParameters, context: Context): Promis
   );
   const { metrics, totals } = recovery(truth, counted, found, pairs, parameters);
   const figures = wantsFigures ? drawScoring({ truth, found, pairs, counted }, image?.backdrop) : [];
-  return { metrics: { ...metrics, ...accuracy(truth, found, brightPairs, beamDeg) }, totals, figures };
+  return {
+    metrics: { ...metrics, ...accuracy(truth, found, brightPairs, beamDeg) },
+    totals: { ...totals, position_coverage: 2 * brightPairs.length },
+    figures,
+  };
 }
 
 interface Observation {
@@ -161,6 +166,17 @@ function accuracy(truth: SourceList, found: SourceList, pairs: Pair[], beamDeg: 
   const offsetsBeams = beamDeg
     ? pairs.map(({ offsetDeg }) => offsetDeg / beamDeg)
     : 'neither the truth nor an image states the beam';
+  const { raErrorDeg, decErrorDeg } = found;
+  // An error that is missing covers nothing.
+  const covered =
+    raErrorDeg && decErrorDeg
+      ? pairs.flatMap(({ left, right }) => {
+          const direction = toVector(found.raDeg[right] / RADIAN_DEG, found.decDeg[right] / RADIAN_DEG);
+          const { east, north } = triadAt(truth.raDeg[left], truth.decDeg[left]);
+          const [eastDeg, northDeg] = [east, north].map((axis) => Math.abs(dot(direction, axis)) * RADIAN_DEG);
+          return [Number(eastDeg <= raErrorDeg[right]), Number(northDeg <= decErrorDeg[right])];
+        })
+      : 'the catalogue has no E_RA and E_DEC columns';
   const [total, peak] = [fluxErrors('totalFluxJy', 'Total_flux'), fluxErrors('peakFluxJy', 'Peak_flux')];
   return {
     position_error_median_beams: statistic(offsetsBeams, median),
@@ -169,6 +185,7 @@ function accuracy(truth: SourceList, found: SourceList, pairs: Pair[], beamDeg: 
       pairs.map(({ offsetDeg }) => offsetDeg * 3600),
       median,
     ),
+    position_coverage: statistic(covered, mean),
     flux_bias: statistic(total, median),
     flux_scatter: statistic(total, scatter),
     peak_flux_bias: statistic(peak, median),

@@ -9,8 +9,6 @@ export interface TrueSource extends Gaussian {
 }
 
 const DEFAULT_PIXELS_PER_SOURCE = 64 * 64;
-/** Of the grid's spacing. Neighbours then stay a third of it apart. */
-const JITTER = 1 / 3;
 
 function shapeOf(sigmasPx: readonly [number, number], angleDeg: number): Covariance {
   return fromAxes({
@@ -60,8 +58,8 @@ export function populate(sky: SkyParameters, seed: number): TrueSource[] {
     // Leaves the grid's spare slots empty at random, and so fills exactly `count`.
     if (uniform(0, columns * rows - slot) >= remaining) continue;
     remaining--;
-    const x = (((slot % columns) + 0.5 + uniform(-JITTER, JITTER)) * width) / columns - 0.5;
-    const y = ((Math.floor(slot / columns) + 0.5 + uniform(-JITTER, JITTER)) * height) / rows - 0.5;
+    const x = (((slot % columns) + 0.5 + uniform(-sky.jitter, sky.jitter)) * width) / columns - 0.5;
+    const y = ((Math.floor(slot / columns) + 0.5 + uniform(-sky.jitter, sky.jitter)) * height) / rows - 0.5;
     const snr = Math.exp(uniform(Math.log(sky.snr[0]), Math.log(sky.snr[1])));
     sources.push(source(x, y, snr, uniform(0, 1) < sky.resolved_fraction ? resolvedShape(beam, sky, uniform) : beam));
   }

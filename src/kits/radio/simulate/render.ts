@@ -9,7 +9,7 @@ import {
 import { floats, withScratch } from '../../../numerics/memory.js';
 import {
   addFiltered,
-  addGaussian,
+  addGaussians,
   createPlane,
   fillBox,
   normalPlane,
@@ -23,6 +23,7 @@ import { backgroundAt, beamShape, rmsAt } from './population.js';
 
 export interface StripJob {
   raster: Raster;
+  maps?: { emission: Raster; rms: Raster };
   strip: Box;
   sky: SkyParameters;
   noiseKeys: [number, number];
@@ -33,19 +34,26 @@ export interface StripJob {
 /** Cutting the smoothing kernel here changes the noise's correlation by under 0.001. */
 const KERNEL_REACH_SIGMAS = 4.5;
 
-export function renderStrip({ raster, strip, sky, noiseKeys, sources }: StripJob): void {
-  withScratch(() => {
-    const plane = unitNoise(strip, sky, noiseKeys);
-    const perColumn = (valueAt: typeof rmsAt) => {
+export function renderStrip({ raster, maps, strip, sky, noiseKeys, sources }: StripJob): void {
+  const paint = (target: Raster, draw: () => Plane): void =>
+    withScratch(() => {
+      const plane = draw();
+      for (const { x, y } of sky.blanks) fillBox(plane, { x0: x[0], y0: y[0], x1: x[1] + 1, y1: y[1] + 1 }, Number.NaN);
+      writeWindow(target, plane);
+    });
+  const scaledByRms = (plane: Plane, offsetAt: typeof backgroundAt): Plane => {
+    const [factors, offsets] = [rmsAt, offsetAt].map((valueAt) => {
       const values = floats(plane.stride);
       for (let column = 0; column < values.length; column++) values[column] = valueAt(strip.x0 + column, sky);
       return values;
-    };
-    scaleAndShiftColumns(plane, perColumn(rmsAt), perColumn(backgroundAt));
-    for (const source of sources) addGaussian(plane, source);
-    for (const { x, y } of sky.blanks) fillBox(plane, { x0: x[0], y0: y[0], x1: x[1] + 1, y1: y[1] + 1 }, Number.NaN);
-    writeWindow(raster, plane);
-  });
+    });
+    scaleAndShiftColumns(plane, factors, offsets);
+    return plane;
+  };
+  paint(raster, () => addGaussians(scaledByRms(unitNoise(strip, sky, noiseKeys), backgroundAt), sources));
+  if (!maps) return;
+  paint(maps.emission, () => addGaussians(createPlane(strip, 0), sources));
+  paint(maps.rms, () => scaledByRms(createPlane(strip, 1), () => 0));
 }
 
 function unitNoise(strip: Box, sky: SkyParameters, keys: [number, number]): Plane {

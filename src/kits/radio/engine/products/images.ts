@@ -27,8 +27,11 @@ export function paintImages(
 ): Task<undefined>[] {
   const targets: PaintJob['targets'] = Object.fromEntries(
     Object.entries(paths).map(([role, path]) => {
-      const cards = role === 'mask' ? imageCards : { BUNIT: 'Jy/beam', ...imageCards };
-      return [role, createImage(path, raster.width, raster.height, role === 'mask' ? 8 : -32, cards)];
+      const cards = role === 'mask' ? imageCards : { ...imageCards, BUNIT: 'Jy/beam' };
+      return [
+        role,
+        createImage(path, raster.width, raster.height, role === 'mask' && imageCards.NAXIS !== 4 ? 8 : -32, cards),
+      ];
     }),
   );
   if (Object.keys(targets).length === 0) return [];

@@ -1,9 +1,10 @@
-import { type Box, boxArea, type Gaussian } from '../../../../numerics/geometry.js';
-import { bytes, fillBytes, withScratch } from '../../../../numerics/memory.js';
+import type { Box, Gaussian } from '../../../../numerics/geometry.js';
+import { withScratch } from '../../../../numerics/memory.js';
 import { interpolator } from '../../../../numerics/mesh.js';
 import { addGaussians, blankLike, createPlane, type Plane, subtractPlane } from '../../../../numerics/plane.js';
-import { RUN_LENGTH, type Runs } from '../../../../numerics/regions.js';
-import { type Raster, readWindow, writeRows, writeWindow } from '../../formats/raster.js';
+import type { Runs } from '../../../../numerics/regions.js';
+import { writeMask } from '../../formats/mask.js';
+import { type Raster, readWindow, writeWindow } from '../../formats/raster.js';
 import { type NoiseMap, rmsReader } from '../noise/noise-map.js';
 
 export type ImageRole = 'rms' | 'mask' | 'background' | 'model' | 'residual';
@@ -32,15 +33,6 @@ export function paintStrip({ strip, targets, noise, image: raster, islands, gaus
     write(targets.background, drawBackground);
     write(targets.model, drawModel);
     if (image) write(targets.residual, () => subtractPlane(subtractPlane(image, drawBackground()), drawModel()));
-    if (targets.mask && islands?.length) writeRows(targets.mask, strip, drawRuns(islands, strip));
+    if (targets.mask && islands) writeMask(targets.mask, strip, islands);
   });
-}
-
-function drawRuns(runs: Runs, strip: Box): Uint8Array {
-  const mask = fillBytes(bytes(boxArea(strip)), 0);
-  for (let run = 0; run < runs.length; run += RUN_LENGTH) {
-    const rowStart = (runs[run] - strip.y0) * strip.x1;
-    for (let x = runs[run + 1]; x < runs[run + 2]; x++) mask[rowStart + x] = 1;
-  }
-  return mask;
 }

@@ -1,22 +1,12 @@
 // The text that LOFAR's makesourcedb, DP3 and LSMTool read: a patch for each source, and a row for each Gaussian.
+import { toSkyModelPosition } from '../../formats/angles.js';
 import type { Column } from '../../formats/fits-table.js';
 import { namedRows, startText } from '../../formats/text-tables.js';
 import type { CatalogueSink } from './catalogues.js';
 import { GAUSSIAN_COLUMNS } from './columns.js';
 
-const TICKS_PER_SECOND = 1e6;
-
-/** Rounded as a whole, so that the seconds never read 60. */
-function sexagesimal(value: number, separator: string): string {
-  const ticks = Math.round(Math.abs(value) * 3600 * TICKS_PER_SECOND);
-  const seconds = Math.floor(ticks / TICKS_PER_SECOND);
-  const fields = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60];
-  const fraction = String(ticks % TICKS_PER_SECOND).padStart(6, '0');
-  return `${value < 0 ? '-' : ''}${fields.map((field) => String(field).padStart(2, '0')).join(separator)}.${fraction}`;
-}
-
 function position(value: (name: string) => number): string[] {
-  return [sexagesimal(value('RA') / 15, ':'), sexagesimal(value('DEC'), '.')];
+  return toSkyModelPosition(value('RA'), value('DEC'));
 }
 
 /** Without a frequency there is no spectrum. With one, a source that has no measured index is flat. */
