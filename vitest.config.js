@@ -10,6 +10,7 @@ export default defineConfig({
     maxWorkers: '100%',
     projects: [
       project('core', ['test/*.test.ts', 'test/{harness,numerics,radio}/*.test.ts']),
+      project('system', ['test/system/*.test.ts']),
       project('peers', ['test/peers/*.test.ts']),
       project('package', ['test/package/*.test.ts']),
     ],

@@ -5,12 +5,6 @@ components:
 
   pybdsf: { use: radio/pybdsf, settings: rapthor, requires: { program: pybdsf, install: pip install bdsf } }
 
-  # The ways in which Rapthor could use radio/find. For another finder, keep only the first.
-  continuum-estimated: finder
-  continuum-zero: { use: radio/find, background: zero }
-  compact-estimated: { use: radio/find, profile: compact }
-  compact-zero: { use: radio/find, profile: compact, background: zero }
-
   # Public images, in the folder radio/images of TRUTHGATE_DATA. For a download, use "url" in place of "files".
   survey-image:
     use: files

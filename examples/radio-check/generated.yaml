@@ -547,6 +547,12 @@ experiments:
     <<: *case
     dataset: wide-extended-source
     gates:
+      position_error_median_beams:
+        {
+          max: 0.051,
+          because: "20 seeds give 0.0199 to 0.0419, median 0.0287, spread 0.00712; scorer-1.shift-positions gives 0.507",
+        }
+      false_sources: { max: 3, because: "20 seeds give 1 to 2, median 1, spread 0; scorer-1.add-false-rows gives 16" }
       rms_error_median:
         {
           max: 0.0228,

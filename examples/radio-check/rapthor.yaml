@@ -1,11 +1,17 @@
 # Would Rapthor lose real sky with this finder that it keeps with PyBDSF? Agreement is only reported, since PyBDSF is not
 # the truth. The limits are those that Hebog is held to.
+components:
+  # Beside "finder", the other ways in which Rapthor could use radio/find. To skip them, take them out of the lanes below.
+  continuum-zero: { use: radio/find, background: zero }
+  compact-estimated: { use: radio/find, profile: compact }
+  compact-zero: { use: radio/find, profile: compact, background: zero }
+
 experiments:
   - id: rapthor-simulated
     description: over 2,000 detections, so that a false share of 1% can be told from chance
     labels: [rapthor, peers]
     matrix:
-      lane: &lanes [continuum-estimated, continuum-zero, compact-estimated, compact-zero]
+      lane: &lanes [finder, continuum-zero, compact-estimated, compact-zero]
     dataset:
       - {
           use: radio/sky,

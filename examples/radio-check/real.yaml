@@ -22,6 +22,17 @@ experiments:
         { min: 0.978, because: "20 seeds give 0.985 to 1, median 1, spread 0; scorer-2.halve-mask gives 0.474" }
       noise_agreement:
         { min: 0.74, because: "20 seeds give 0.86 to 0.88, median 0.87, spread 0; scorer-2.raise-rms gives 0.1" }
+      flux_bias:
+        {
+          min: -0.019,
+          max: 0.017,
+          because: "20 seeds give -0.00979 to 0.00609, median -0.00105, spread 0.00582; scorer-1.scale-up gives 0.496; scorer-1.scale-down gives -0.335",
+        }
+      mask_on_negative:
+        {
+          max: 0.201,
+          because: "20 seeds give 0.147 to 0.192, median 0.156, spread 0.00821; scorer-2.speckle-mask gives 0.345",
+        }
     overrides:
       - when: { image: lotss-dr1-p205 }
         gates:
@@ -39,6 +50,17 @@ experiments:
             }
           bright_recall: { min: 0.98, because: 20 seeds give 1; scorer-2.halve-mask gives 0.497 }
           noise_agreement: { min: 0.92, because: 20 seeds give 1; scorer-2.raise-rms gives 0 }
+          flux_bias:
+            {
+              min: -0.026,
+              max: 0.018,
+              because: "20 seeds give -0.0125 to 0.00371, median -0.0042, spread 0.00718; scorer-1.scale-up gives 0.505; scorer-1.scale-down gives -0.331",
+            }
+          mask_on_negative:
+            {
+              max: 0.15,
+              because: "20 seeds give 0.0298 to 0.13, median 0.0822, spread 0.0194; scorer-2.speckle-mask gives 0.28",
+            }
       - when: { image: sim-sdc1-cutout }
         gates:
           completeness_snr10: { min: 0.977, because: 20 seeds give 1; scorer-1.drop-rows gives 0.5 }
@@ -58,6 +80,17 @@ experiments:
             {
               min: 0.89,
               because: "20 seeds give 0.953 to 0.984, median 0.969, spread 0.0116; scorer-2.raise-rms gives 0.0313",
+            }
+          flux_bias:
+            {
+              min: -0.017,
+              max: 0.015,
+              because: "20 seeds give -0.00769 to 0.00647, median -0.00113, spread 0.00523; scorer-1.scale-up gives 0.498; scorer-1.scale-down gives -0.334",
+            }
+          mask_on_negative:
+            {
+              max: 0.0354,
+              because: "20 seeds give 0.0172 to 0.0327, median 0.0261, spread 0.0026; scorer-2.speckle-mask gives 0.353",
             }
 
   - id: beside-pybdsf

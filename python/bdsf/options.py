@@ -12,13 +12,13 @@ NOISE_WINDOWS = {"rms_box": (150, 50), "rms_box_bright": (35, 7), "adaptive_thre
 
 # The values that describe what the finder always does.
 FIXED = {
-    "thresh": ["hard", None],
-    "rms_map": [True, None],
+    "thresh": ["hard"],
+    "rms_map": [True],
     "adaptive_rms_box": [True],
-    "atrous_jmax": [3, 0],
+    "atrous_jmax": [3],
     "stop_at": ["isl", None],
     "quiet": [True, False],
-    **{name: [value, None] for name, value in NOISE_WINDOWS.items()},
+    **{name: [value] for name, value in NOISE_WINDOWS.items()},
 }
 BACKGROUNDS = {"default": "estimated", "map": "estimated", "zero": "zero"}
 TRANSLATED = "mean_map thresh_pix thresh_isl atrous_do ncores outdir beam frequency".split()
@@ -40,7 +40,8 @@ def to_flags(options):
     refuse([name for name in options if name not in [*FIXED, *TRANSLATED, *SPECTRAL]])
     for name, allowed in {**FIXED, "mean_map": list(BACKGROUNDS)}.items():
         require(name, options.get(name, allowed[0]), allowed)
-    if any(options.get(name) for name in NOISE_WINDOWS):
+    refuse([f"{name}=None" for name in ["thresh_pix", "thresh_isl"] if options.get(name, 0) is None])
+    if any(name in options for name in NOISE_WINDOWS):
         logger.warning("truthgate stands in for PyBDSF, and sizes the noise boxes by the beam and not in pixels")
 
     settings = {

@@ -27,7 +27,8 @@ test('the published schema is current, takes our catalogues, and refuses mistake
   const isValid = new Ajv({ strictTypes: false, strictTuples: false }).compile(JSON.parse(stdout));
   const files = globSync('{examples,bench}/**/*.yaml', { cwd: ROOT, absolute: true });
   expect(files.length).toBeGreaterThan(8);
-  for (const file of files) expect(isValid(parse(readFileSync(file, 'utf8'))) || isValid.errors, file).toBe(true);
+  for (const file of files)
+    expect(isValid(parse(readFileSync(file, 'utf8'), { merge: true })) || isValid.errors, file).toBe(true);
   const mistakes = [
     { gate: {} },
     { gates: { x: { min: 1 } } },

@@ -134,6 +134,7 @@ test.each(
       /^FORMAT = (.*)/,
       'Our field\n# ($1) = format\n# a note',
     ),
+    'comments after rows': TRUE_MODEL.replace(/\]$/gm, '] # a remnant, we think'),
     capitals: TRUE_MODEL.replace(FORMAT, FORMAT.toUpperCase()),
     semicolons: TRUE_MODEL.replace(/, (?!0\.1)/g, ';'),
     tabs: TRUE_MODEL.replace(/, (?!0\.1)/g, '\t'),
@@ -154,7 +155,14 @@ test.each(
 test.each([
   [{ true_model: rows(1).join('\n') }, {}, 'no line declares the columns'],
   [{ true_model: `${TRUE_MODEL}\nx, POINT, 12:61:00, 45.00.00, 1` }, {}, ':8: "12:61:00, 45.00.00" is not a position'],
-  [{ true_model: `${TRUE_MODEL}\nx, POINT, ${at(1, 1)}` }, {}, 'is not a flux'],
+  [{ true_model: `${TRUE_MODEL}\nx, POINT, ${at(1, 1)}` }, {}, 'this row has no I'],
+  [{ true_model: `${TRUE_MODEL}\nx, POINT, ${at(1, 1)}, "6,5"` }, {}, 'I is "6,5", and not a number'],
+  [{ true_model: `${TRUE_MODEL}\nx, POINT, ${at(1, 1)}, -` }, {}, 'I is "-"'],
+  [{ true_model: `${TRUE_MODEL}\nx, POINT, ${at(1, 1)}, 1, [-0.7 0.1]` }, {}, 'not a list'],
+  [{ true_model: `${TRUE_MODEL}\nx, POINT, ${at(1, 1)}, 1, [-0.7,` }, {}, 'not a list'],
+  [{ true_model: `${TRUE_MODEL}\nx, PIONT, ${at(1, 1)}, 1` }, {}, 'not POINT or'],
+  [{ true_model: `${TRUE_MODEL}\n, , ${at(1, 1)}, 1` }, {}, 'has no Name'],
+  [{ true_model: TRUE_MODEL, apparent_model: TRUE_MODEL.replace('noise', 'a1') }, {}, 'two components named "a1"'],
   [{ true_model: `${TRUE_MODEL}\nx, POINT, ${at(1, 1)}, 1, -0.7, 0.1, 1e8` }, {}, 'has 8 values'],
   [{ true_model: TRUE_MODEL, apparent_model: TRUE_MODEL.replace(/^[an]/gm, 'z') }, {}, 'none of the names'],
   [{ true_model: TRUE_MODEL }, { beam_ms: 'a.ms' }, 'only LSMTool does'],
@@ -162,6 +170,10 @@ test.each([
   [{ true_model: TRUE_MODEL, vertices: 'RA DEC\n3.1 0.7\n3.2 0.7\n3.2 0.8' }, {}, 'holds no pixel'],
 ])('bad input %# is refused', async (files, options, message) => {
   await expect(filter(files, options)).rejects.toThrow(message);
+});
+
+test('an image is not taken for a mask', async () => {
+  await expect(filter({ true_model: TRUE_MODEL }, { mask: image })).rejects.toThrow('it is no mask');
 });
 
 test('a position survives being written and read', () => {

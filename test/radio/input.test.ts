@@ -101,7 +101,7 @@ test.each([
   ['with a row of dashes for units', 'name,RA,DEC\n,-,-\na,180.01,45.005\n'],
   [
     'ECSV',
-    '# %ECSV 1.0\n# - {name: RA, unit: arcmin, datatype: float64}\n# - {name: DEC, unit: deg, datatype: float64}\nRA DEC\n10800.6 45.005\n',
+    '# %ECSV 1.0\n# ---\n# datatype:\n# - {name: RA, unit: arcmin, datatype: float64}\n# - {name: DEC, unit: deg, datatype: float64}\nRA DEC\n10800.6 45.005\n',
   ],
 ])('positions may be %s', async (name, text) => {
   const positions = sky.space.write(`${name}.txt`, text);

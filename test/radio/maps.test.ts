@@ -62,6 +62,7 @@ test('maps are scored as worked out for one round source', async () => {
   for (const [name, value] of Object.entries(expected)) expect(metrics[name], name).toBeCloseTo(value, 2);
   expect(metrics.emission_recall).toBeLessThan(metrics.mask_recall);
   expect(metrics.bright_recall).toBeCloseTo(1 / (2 * Math.log(3)), 1);
+  expect(metrics.mask_on_negative / metrics.mask_on_noise).toBeCloseTo(0.5, 0);
   expect(metrics.noise_bias).toBeCloseTo(0.1, 1);
 });
 
@@ -210,6 +211,20 @@ test('agreement counts each stratum, loss, patch and cut, and pools them', async
     { dropped_real: 2 },
   ]);
   expect((await project.cli(['audit'])).code).toBe(0);
+  const uncatalogued = await call(
+    project,
+    'agreement',
+    image,
+    'mask.fits',
+    'their-mask.fits',
+    '--sources',
+    'sources.csv',
+    '--out',
+    'bare',
+  );
+  expect(uncatalogued.metrics).toMatchObject({ real_lost: null, dropped_real: null, cleanable_agreement_bright: 1 });
+  project.write('old.fits', imageLike(image, boxes(), { RADESYS: 'FK4' }));
+  expect((await call(project, 'maps', image, '--mask', 'old.fits')).error).toContain('equinox 1950');
 });
 
 test('false islands are counted with their corners joined', async () => {

@@ -58,7 +58,7 @@ test('a supplied RMS map is used as it is, in its own unit, and where it is not 
   expect(readDiagnostics(outputs).settings.rms).toBe('supplied');
 
   const refusal = (map) => findSources(image, { out: space.path('refused'), rms_map: map });
-  await expect(refusal((await simulate({ size: 200 })).image)).rejects.toThrow('one plane of 300 by 200 pixels');
+  await expect(refusal((await simulate({ size: 200 })).image)).rejects.toThrow("cover the image's 300 by 200 pixels");
   await expect(refusal(space.write('moved.fits', imageLike(image, levels, { CRPIX1: 153 })))).rejects.toThrow(
     'regrid it',
   );

@@ -22,6 +22,8 @@ test.each(
   Object.entries({
     'LoTSS as CSV': 'Source_Name,RA,E_RA,DEC,Total_flux,Mosaic_ID\nx,10,3.6,20,5,P1',
     "CASDA's names": 'col_ra_deg_cont,col_dec_deg_cont,col_ra_err,col_flux_int\n10,20,3.6,5',
+    'ECSV with notes on a column':
+      '# %ECSV 1.0\n# ---\n# datatype:\n# - {name: RA, unit: h}\n# - {name: E_RA, unit: arcsec}\n# - name: Total_flux\n#   unit: mJy\n#   meta: !!omap\n#   - {ucd: phot.flux}\nRA DEC E_RA Total_flux\n0.666666666666667 20 3.6 5\n',
     'units in a comment': '# RA DEC E_RA Total_flux\n# [deg] [deg] [arcsec] [mJy]\n10 20 3.6 5',
     "VizieR's VOTable": `<v:VOTABLE xmlns:v="x"><v:TABLE>${Object.entries({
       RAJ2000: '&quot;h:m:s&quot;',

@@ -102,7 +102,7 @@ export const imageFacts = {
   centre_deg: skyPosition.optional().describe('RA,Dec of the middle pixel, with north up and east left'),
   frequency_hz: listOf(positive).optional().describe("of each channel that is searched, in place of the header's"),
   channel_beams_deg: z
-    .array(z.tuple([positive, positive, z.number()]))
+    .array(z.tuple([z.number().min(0), z.number().min(0), z.number()]))
     .optional()
     .describe('likewise [major, minor, angle] for each'),
 };

@@ -34,6 +34,7 @@ export interface Search extends Required<Pick<Products, 'metrics'>> {
   outputs: Record<string, string>;
   field: Field;
   islands: Runs;
+  isFlatImageBlank: boolean;
 }
 
 export function run(parameters: FindParameters, context: FindContext, tileSize = DEFAULT_TILE): Promise<Products> {
@@ -79,9 +80,11 @@ export async function search(
 
   await runRound(executor, paintImages(exported('model', 'residual'), field, { model: unpackModel(model) }, tileSize));
   if (positions) await measureForced(pathOf('forced'), positions, field, unpackModel(model), executor);
+  let isFlatImageBlank = false;
   if (flatImage) {
     await span('flat noise', async () => {
       const flat = await prepareField(flatImage, undefined, pathOf, { ...parameters, noise_jy: undefined }, rounds);
+      isFlatImageBlank = !Number.isFinite(medianRms(flat.noise));
       await runRound(executor, paintImages({ rms: pathOf('flat-rms') }, flat, {}, tileSize));
     });
   }
@@ -98,5 +101,5 @@ export async function search(
     median_rms_jy: measured(medianRms(noise), 'the image is blank or has no noise'),
   };
   writeDiagnostics(pathOf('diagnostics'), field, parameters, { assumptions: image.assumptions, metrics, remarks });
-  return { metrics, outputs, field, islands: runs };
+  return { metrics, outputs, field, islands: runs, isFlatImageBlank };
 }

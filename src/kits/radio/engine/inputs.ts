@@ -3,11 +3,11 @@ import { type Paths, singlePath } from '../../../core/artifact.js';
 import { InputError } from '../../../core/errors.js';
 import { readAxes } from '../formats/fits-axes.js';
 import type { ImageHdu } from '../formats/fits-image.js';
-import { equinoxOf } from '../formats/fits-wcs.js';
+import { equinoxOf, requireEquinox } from '../formats/fits-wcs.js';
 import { openFluxMap } from '../formats/map.js';
 import { openRadioImage, type RadioImage } from '../formats/radio-image.js';
 import type { Raster } from '../formats/raster.js';
-import { readSourceList, type SourceList } from '../formats/source-list.js';
+import type { SourceList } from '../formats/source-list.js';
 import type { FindPlainImage } from '../formats/unpack.js';
 import type { WcsParameters } from '../model/wcs.js';
 import type { FindParameters } from '../parameters.js';
@@ -38,7 +38,7 @@ export async function openInputs(
     image,
     flatImage,
     rmsMap: paths['rms-map'] ? openFluxMap(await open('rms-map'), image, parameters.channel) : undefined,
-    positions: paths.positions ? readPositions(singlePath(paths, 'positions'), image.wcs) : undefined,
+    positions: paths.positions ? await readPositions(singlePath(paths, 'positions'), image.wcs) : undefined,
   };
 }
 
@@ -54,12 +54,10 @@ function refuseFrame({ name, wcs }: RadioImage, { export: formats }: FindParamet
   }
 }
 
-function readPositions(path: string, wcs: WcsParameters): SourceList {
-  const positions = readSourceList(path, { positionsOnly: true });
-  if (positions.equinox && positions.equinox !== equinoxOf(wcs))
-    throw new InputError(
-      `${path} has the equinox ${positions.equinox}, but the image has ${equinoxOf(wcs)}; convert the positions`,
-    );
+async function readPositions(path: string, wcs: WcsParameters): Promise<SourceList> {
+  // Loading the readers of tables with the module would slow the start of every search.
+  const positions = (await import('../formats/source-list.js')).readSourceList(path, { positionsOnly: true });
+  requireEquinox(path, positions.equinox, wcs);
   return positions;
 }
 

@@ -11,8 +11,8 @@ import { search } from '../engine/find.js';
 import { openInputs } from '../engine/inputs.js';
 import { createImage } from '../formats/fits-image.js';
 import { equinoxOf } from '../formats/fits-wcs.js';
-import { openMap } from '../formats/map.js';
-import { Islands, readMask, writeWholeMask } from '../formats/mask.js';
+import { readMaskOn } from '../formats/map.js';
+import { Islands, writeWholeMask } from '../formats/mask.js';
 import type { RadioImage } from '../formats/radio-image.js';
 import { rasterBox } from '../formats/raster.js';
 import { readSkyModel, type SkyModel } from '../formats/sky-model.js';
@@ -21,7 +21,7 @@ import { readVertices } from '../formats/vertices.js';
 import { Wcs } from '../model/wcs.js';
 import type { FindParameters } from '../parameters.js';
 import type { FILTER_ROLES, FilterParameters } from './declaration.js';
-import { groupByIsland, groupLike, middleOf, renameBright } from './selection.js';
+import { countComponents, groupByIsland, groupLike, middleOf, renameBright } from './selection.js';
 import { writeDummyModel, writeModel } from './write-model.js';
 
 type Outputs = Record<(typeof FILTER_ROLES)[number], string>;
@@ -99,12 +99,13 @@ async function filter(
   if (equinoxOf(image.wcs) !== 2000)
     throw new InputError(`${image.name}: sky models are in J2000, and this image is not; regrid it`);
   const sector = inputs.vertices ? readSector(singlePath(inputs, 'vertices'), image) : undefined;
-  const givenMask = inputs.mask
-    ? readMask(openMap(await findPlainImage(singlePath(inputs, 'mask')), image))
-    : undefined;
+  const givenMask = inputs.mask ? readMaskOn(await findPlainImage(singlePath(inputs, 'mask')), image) : undefined;
   const { truthful, apparent, warnings } = await span('read models', () => readModels(context, parameters));
 
   const found = await search(opened, finding, context, { writesMask: false });
+  if (typeof found.metrics.median_rms_jy !== 'number') warnings.push(`${image.name} is blank or has no noise`);
+  else if (found.isFlatImageBlank)
+    throw new InputError(`${opened.flatImage?.name} is blank or has no noise, though the true-sky image is not`);
   const outputs = nameOutputs(folder, root, image.name);
   for (const role of ['sources', 'rms', 'diagnostics'] as const) renameSync(found.outputs[role], outputs[role]);
   if (opened.flatImage) renameSync(found.outputs['flat-rms'], outputs['flat-rms']);
@@ -122,10 +123,16 @@ async function filter(
   await span('write models', () => {
     const middles = new Map(patches.map((patch) => [patch.name, middleOf(patch, truthful)]));
     const alike = apparent ? groupLike(apparent, truthful, patches) : patches;
-    if (alike.length === 0 && inputs['true-model'] && patches.some(({ rows }) => rows[0].length > 0))
+    // Bright sources were not imaged, and so are in no apparent model.
+    const [wanted, matched] = [countComponents(patches, 1), countComponents(alike)];
+    if (matched === 0 && wanted > 0)
       throw new InputError(
         `${singlePath(inputs, 'apparent-model')} has none of the names that were kept of the true model`,
       );
+    if (matched < wanted)
+      warnings.push(`the apparent model has only ${matched} of the ${wanted} components that were kept`);
+    else if (matched === 0 && patches.length > 0)
+      warnings.push('only bright sources are kept, so the apparent model holds one dummy source');
     for (const [path, models, own] of [
       [outputs['true-model'], truthful, patches],
       [outputs['apparent-model'], apparent ? [apparent] : truthful, alike],
@@ -136,7 +143,7 @@ async function filter(
   const metrics = {
     ...found.metrics,
     components: truthful.reduce((sum, { raDeg }) => sum + raDeg.length, 0),
-    kept_components: patches.flatMap(({ rows }) => rows).reduce((sum, { length }) => sum + length, 0),
+    kept_components: countComponents(patches),
     patches: patches.length,
   };
   if (patches.length === 0) warnings.push('no component is kept, so the sky models hold one dummy source');

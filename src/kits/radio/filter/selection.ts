@@ -1,4 +1,5 @@
 // Which components are kept, under which names and in which patches.
+import { InputError } from '../../../core/errors.js';
 import type { Islands } from '../formats/mask.js';
 import type { SkyModel } from '../formats/sky-model.js';
 import type { Position } from '../formats/vertices.js';
@@ -10,6 +11,12 @@ export interface Patch {
   name: string;
   /** For each model, its rows in this patch. */
   rows: number[][];
+}
+
+const TAKEN: number[] = [];
+
+export function countComponents(patches: readonly Patch[], models = Infinity): number {
+  return patches.flatMap(({ rows }) => rows.slice(0, models)).reduce((sum, { length }) => sum + length, 0);
 }
 
 function namesOf(model: SkyModel): string[] {
@@ -57,7 +64,14 @@ export function groupLike(other: SkyModel, models: readonly SkyModel[], patches:
   for (const [index, { rows }] of patches.entries())
     for (const [place, model] of models.entries())
       for (const row of rows[place]) rowsByName.set(model.nameOf(row), alike[index].rows[0]);
-  for (let row = 0; row < other.raDeg.length; row++) rowsByName.get(other.nameOf(row))?.push(row);
+  for (let row = 0; row < other.raDeg.length; row++) {
+    const name = other.nameOf(row);
+    const rows = rowsByName.get(name);
+    if (rows === TAKEN)
+      throw new InputError(`the apparent model has two components named "${name}", so it cannot be matched by name`);
+    rows?.push(row);
+    if (rows) rowsByName.set(name, TAKEN);
+  }
   return alike.filter(({ rows }) => rows[0].length > 0);
 }
 

@@ -18,6 +18,7 @@ export interface Hdu {
 const MOST_HEADER_BLOCKS = 10_000;
 const MOST_AXES = 999;
 const NEVER_INHERITED = /^(SIMPLE|BITPIX|NAXIS|BSCALE|BZERO|BLANK|[PG]COUNT)/;
+export const GZIP_SIGNATURE = '\x1f\x8b';
 export const FITS_SIGNATURE = 'SIMPLE  =';
 
 function firstBytes(descriptor: number, position: number): string {

@@ -84,11 +84,9 @@ function formatValue(value: NonNullable<Cards[string]>): string {
       .padEnd(8)}'`;
   if (typeof value === 'boolean') return (value ? 'T' : 'F').padStart(20);
   const digits = typeof value === 'number' ? String(value) : String(value.real).replace(/^(-?\d+)(e|$)/, '$1.0$2');
-  // casacore remarks on every number that overruns its field.
-  const short = (decimals: number): string => Number(digits).toExponential(decimals);
-  return ([digits, short(15), short(14), short(13)].find(({ length }) => length <= 20) ?? digits)
-    .toUpperCase()
-    .padStart(20);
+  // casacore remarks on a number that overruns its field, but no digit is worth losing to that.
+  const inExponent = Number(digits).toExponential();
+  return (digits.length > 20 && inExponent.length <= 20 ? inExponent : digits).toUpperCase().padStart(20);
 }
 
 export function paddedLength(byteCount: number): number {

@@ -18,6 +18,8 @@ export interface Table {
   rowCount: number;
   /** A missing value is NaN. */
   numbers(column: number): Float64Array;
+  /** Of a column that a binary format stores as text. */
+  texts?(column: number): string[] | undefined;
   header?: Header;
   /** Of its positions, where a table without a header states one. */
   equinox?: number;
@@ -126,6 +128,20 @@ export function openTable({ header, axes: [rowBytes, rowCount], path, dataOffset
     });
     return values;
   };
+  const texts = (index: number): string[] | undefined => {
+    const { type, repeat, offset } = columns[index];
+    const found: string[] = [];
+    if (type !== 'A') return undefined;
+    forEachRow((rows, rowStart) =>
+      found.push(
+        rows
+          .toString('latin1', rowStart + offset, rowStart + offset + repeat)
+          .split('\0')[0]
+          .trim(),
+      ),
+    );
+    return found;
+  };
   const spans = (index: number): HeapSpan[] => {
     const { name, form, type, offset } = columns[index];
     const itemBytes = FIELD_BYTES[/^1?[PQ](\w)/i.exec(form)?.[1].toUpperCase() ?? ''];
@@ -145,7 +161,7 @@ export function openTable({ header, axes: [rowBytes, rowCount], path, dataOffset
     });
     return found;
   };
-  return { columns, rowCount, numbers, spans, header };
+  return { columns, rowCount, numbers, texts, spans, header };
 }
 
 /** Writes a binary table as its rows arrive, so that none need be kept. */

@@ -1,3 +1,4 @@
+import { InputError } from '../../../core/errors.js';
 import { type Matrix, matrixDeterminant } from '../../../numerics/geometry.js';
 import { isProjection, PROJECTIONS } from '../model/projections.js';
 import { RADIAN_DEG } from '../model/sphere.js';
@@ -139,6 +140,13 @@ export function equinoxOf({ frame = 'ICRS', equinox }: Pick<WcsParameters, 'fram
 export function statedEquinox(header: Header): number | undefined {
   const stated = readFrame(header);
   return stated.frame !== 'ICRS' || header.text('RADESYS') || header.text('RADECSYS') ? equinoxOf(stated) : undefined;
+}
+
+export function requireEquinox(path: string, stated: number | undefined, image: WcsParameters): void {
+  if (stated && stated !== equinoxOf(image))
+    throw new InputError(
+      `${path} has the equinox ${stated}, but the image has ${equinoxOf(image)}; convert one of them`,
+    );
 }
 
 /** The frame of the positions that `Wcs.toSky` gives. */

@@ -1,8 +1,10 @@
 // Maps that go with an image, such as its RMS or its mask.
+import type { Runs } from '../../../numerics/regions.js';
 import { Wcs } from '../model/wcs.js';
 import { readAxes } from './fits-axes.js';
 import { type ImageHdu, toRaster } from './fits-image.js';
-import { hasSkyAxes, readWcs } from './fits-wcs.js';
+import { hasSkyAxes, readWcs, requireEquinox, statedEquinox } from './fits-wcs.js';
+import { readMask } from './mask.js';
 import { inJanskys, type RadioImage } from './radio-image.js';
 import { cropRaster, type Raster } from './raster.js';
 
@@ -24,11 +26,12 @@ function offsetIn(map: Wcs, { wcs, width, height }: RadioImage): number[] | unde
 }
 
 /** The part of a map that covers the image, which may be a cut-out of it. One without sky axes must have the image's size. */
-export function openMap(hdu: ImageHdu, image: RadioImage, channel = Infinity): Raster {
+function openMap(hdu: ImageHdu, image: RadioImage, channel = Infinity): Raster {
   const { header } = hdu;
   const { sky, stokes, channels } = readAxes(hdu);
   if (channels && channel >= hdu.axes[channels - 1])
     throw header.refuse('a map must be one plane; choose one with --channel');
+  if (!image.wcs.galactic) requireEquinox(header.path, statedEquinox(header), image.wcs);
   const raster = toRaster(hdu, sky, channels ? { ...stokes, [channels]: channel } : stokes);
   const { width, height } = image;
   const isSameSize = raster.width === width && raster.height === height;
@@ -42,6 +45,10 @@ export function openMap(hdu: ImageHdu, image: RadioImage, channel = Infinity): R
       ? "its pixels are not at the image's places on the sky; regrid it"
       : `a map must cover the image's ${width} by ${height} pixels, on the same grid; regrid it`,
   );
+}
+
+export function readMaskOn(hdu: ImageHdu, image: RadioImage): Runs {
+  return readMask(openMap(hdu, image), hdu.header.path);
 }
 
 /** Read in Jy/beam. A map that states no unit, or the same as the image, has the image's. */

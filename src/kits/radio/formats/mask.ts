@@ -1,9 +1,11 @@
 // A mask is held as runs of pixels, so that it takes memory for its islands and not for its image.
+import { InputError } from '../../../core/errors.js';
 import { type Box, boxArea } from '../../../numerics/geometry.js';
 import { bytes, fillBytes, withScratch } from '../../../numerics/memory.js';
 import {
   concatenateRuns,
   findRuns,
+  forEachRun,
   numberRegions,
   RUN_LENGTH,
   type Runs,
@@ -12,17 +14,19 @@ import {
 } from '../../../numerics/regions.js';
 import { type Raster, readWindow, stripsOf, writeRows } from './raster.js';
 
-const LEAST_SET_VALUE = 1e-30;
+const LEAST_POSITIVE = 1e-30;
 /** The bytes of a float's 1, as the processor reads those of a big-endian file. */
 const STORED_ONE = 0x803f;
 
-/** Any positive value is set. */
-export function readMask(raster: Raster): Runs {
-  return concatenateRuns(
-    stripsOf(raster).map((strip) =>
-      withScratch(() => findRuns(readWindow(raster, strip), LEAST_SET_VALUE, LEAST_SET_VALUE)),
-    ),
+/** 1 is set, and so is an island's number. Messages call the file `name`. */
+export function readMask(raster: Raster, name: string): Runs {
+  const runs = concatenateRuns(
+    stripsOf(raster).map((strip) => withScratch(() => findRuns(readWindow(raster, strip), LEAST_POSITIVE, 1))),
   );
+  forEachRun(runs, ({ x0, y0 }, reachesOne) => {
+    if (!reachesOne) throw new InputError(`${name}: it is no mask, since pixel ${x0}, ${y0} is between 0 and 1`);
+  });
+  return runs;
 }
 
 /** Writes whole rows of an image of bytes or floats that `createImage` made. */

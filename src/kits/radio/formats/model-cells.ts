@@ -1,14 +1,12 @@
 // Finds the cells of a sky model's lines. It works on bytes, since strings for a million rows take seconds to make.
-const [TAB, LINE_FEED, RETURN, SPACE, QUOTE, OPENING, CLOSING, LETTER_N] = Buffer.from('\t\n\r "[]n');
-const LOWER_CASE_BIT = 0x20;
+const [TAB, LINE_FEED, RETURN, SPACE, QUOTE, _HASH, OPENING, CLOSING] = Buffer.from('\t\n\r "#[]');
 
 /** The cells of the line that was scanned last. */
 export class Cells {
   readonly bytes: Buffer;
   readonly starts: number[] = [];
   readonly ends: number[] = [];
-  /** Which of them have the letters "nan". */
-  readonly withNan: number[] = [];
+
   count = 0;
   readonly #separator: number;
   /** Whether a byte needs a closer look. */
@@ -17,15 +15,15 @@ export class Cells {
   constructor(bytes: Buffer, separator: string) {
     this.bytes = bytes;
     this.#separator = separator.charCodeAt(0);
-    for (const byte of Buffer.from(`${separator}\n\r[]aA`)) this.#isNotable[byte] = 1;
+    for (const byte of Buffer.from(`${separator}\n\r[]#`)) this.#isNotable[byte] = 1;
   }
 
-  /** Brackets and double quotes keep a cell together. Returns the start of the next line. */
+  /** Brackets and double quotes keep a cell together, and a `#` that starts a word starts a comment. Returns the start of the next line. */
   scan(from: number): number {
     const [{ bytes }, separator, isNotable] = [this, this.#separator, this.#isNotable];
     const isPadding = (byte: number): boolean => byte === SPACE || (byte === TAB && separator !== TAB);
     this.count = 0;
-    if (this.withNan.length > 0) this.withNan.length = 0;
+
     for (let at = from; ; at++) {
       while (isPadding(bytes[at])) at++;
       let [start, isInList] = [at, false];
@@ -37,15 +35,16 @@ export class Cells {
         if (byte === separator) {
           if (!isInList && !(isQuoted && !this.#isClosed(start, at))) break;
         } else if (byte === OPENING || byte === CLOSING) isInList = byte === OPENING;
-        else if ((bytes[at - 1] | LOWER_CASE_BIT) === LETTER_N && (bytes[at + 1] | LOWER_CASE_BIT) === LETTER_N)
-          this.withNan.push(this.count);
+        else if (at === start || isPadding(bytes[at - 1])) break;
       }
       let end = at;
       while (end > start && (isPadding(bytes[end - 1]) || (isQuoted && bytes[end - 1] === QUOTE))) end--;
       while (start < end && (isPadding(bytes[start]) || bytes[start] === QUOTE)) start++;
       this.starts[this.count] = start;
       this.ends[this.count++] = end;
-      if (bytes[at] !== separator) return at + 1;
+      if (bytes[at] === separator) continue;
+      while (at < bytes.length && bytes[at] !== LINE_FEED && bytes[at] !== RETURN) at++;
+      return at + 1;
     }
   }
 

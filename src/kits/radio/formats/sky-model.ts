@@ -2,10 +2,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { InputError } from '../../../core/errors.js';
 import { onUserPath } from '../../../io/files.js';
-import { plainNumber } from '../../../io/text-table.js';
-import { fromSexagesimal } from './angles.js';
 import { Cells } from './model-cells.js';
-import { degreesPer } from './units.js';
+import { COLON, fromAnySpelling, fromUsualSpelling, POINT, ruleOf } from './model-values.js';
 
 export interface ModelColumn {
   name: string;
@@ -35,10 +33,7 @@ export interface SkyModel {
 const MOST_BYTES = 2000 * 2 ** 20;
 const MOST_PREAMBLE_BYTES = 1 << 20;
 const NEEDED = ['name', 'type', 'ra', 'dec', 'i'];
-const LABELS = ['name', 'type', 'patch'];
 const FORMAT_LINE = /^[ \t#"\ufeff]*(?:format *= *\(?(.{1,4000}?)\)?|\((.{1,4000})\) *= *format)[ \t",;]*$/im;
-const [HASH, PLUS, MINUS, POINT, COLON, ZERO] = Buffer.from('#+-.:0');
-const NUMERALS = new Uint8Array(256).map((_, byte) => Number('0123456789.eE+-'.includes(String.fromCharCode(byte))));
 
 function readFormat(path: string, bytes: Buffer): { columns: ModelColumn[]; separator: string; end: number } {
   const preamble = bytes.toString('utf8', 0, MOST_PREAMBLE_BYTES);
@@ -60,36 +55,6 @@ function readFormat(path: string, bytes: Buffer): { columns: ModelColumn[]; sepa
   if (lacking) throw new InputError(`${path}: its format has no column "${lacking}"`);
   const lineStart = bytes.indexOf(found[0]);
   return { columns, separator, end: lineStart + Buffer.byteLength(found[0]) };
-}
-
-/** Of three numbers with `mark` between them, as every program writes them. NaN for anything else. */
-function fromUsualSpelling({ bytes, starts, ends }: Cells, place: number, mark: number): number {
-  const sign = bytes[starts[place]];
-  let [whole, field, marks, divisor] = [0, 0, 0, 0];
-  for (let at = starts[place] + Number(sign === PLUS || sign === MINUS); at < ends[place]; at++) {
-    const digit = bytes[at] - ZERO;
-    if (digit >= 0 && digit <= 9) {
-      field = 10 * field + digit;
-      divisor *= 10;
-    } else if (bytes[at] === mark && marks < 2 && (marks++ === 0 || field < 60)) {
-      whole = 60 * (whole + field);
-      field = 0;
-    } else if (bytes[at] === POINT && marks === 2 && divisor === 0) divisor = 1;
-    else return Number.NaN;
-  }
-  const seconds = field / (divisor || 1);
-  return marks === 2 && seconds <= 60 ? ((sign === MINUS ? -1 : 1) * (whole + seconds)) / 3600 : Number.NaN;
-}
-
-/** A bare number is in degrees, as LSMTool takes it. */
-function fromAnySpelling(cell: string, isRa: boolean): number {
-  const [, number = '', unit = 'deg'] = /^(.+?) *(deg|rad)?$/i.exec(cell) ?? [];
-  return fromSexagesimal(cell, isRa) ?? Number(plainNumber(number)) * Number(degreesPer(unit));
-}
-
-function hasOnlyNumerals({ bytes, starts, ends }: Cells, place: number): boolean {
-  for (let at = starts[place]; at < ends[place]; at++) if (!NUMERALS[bytes[at]]) return false;
-  return true;
 }
 
 export function readSkyModel(path: string): SkyModel {
@@ -114,28 +79,43 @@ export function readSkyModel(path: string): SkyModel {
   };
   const refuse = (why: string): InputError =>
     new InputError(`${path}:${bytes.toString('latin1', 0, cells.starts[0]).split(/\r\n?|\n/).length}: ${why}`);
-  const holdsValue = (place: number): boolean => !LABELS.includes(columns[place]?.key);
+  const rules = columns.map(({ key }) => ruleOf(key));
+  const needed = [nameAt, typeAt, raAt, decAt, fluxAt].filter(
+    (place) => !([typeAt, fluxAt].includes(place) && columns[place].fallback),
+  );
+  /** -1 if all are sound. */
+  const findBadCell = (): number => {
+    for (const place of needed) if (cells.isEmpty(place)) return place;
+    for (let place = 0; place < cells.count; place++)
+      if (!cells.isEmpty(place) && !rules[place]?.holds(bytes, cells.starts[place], cells.ends[place])) return place;
+    return -1;
+  };
 
   for (let start = end, next = end; start < bytes.length; start = next) {
     next = cells.scan(start);
-    if (bytes[cells.starts[0]] === HASH || (cells.isEmpty(nameAt) && cells.isEmpty(typeAt))) continue;
-    if (cells.isEmpty(nameAt)) throw refuse('this component has no name');
-    if (cells.withNan.some(holdsValue)) {
+    // Such as the row of a patch.
+    if (cells.isEmpty(nameAt) && cells.isEmpty(typeAt) && cells.isEmpty(fluxAt)) continue;
+    const bad = findBadCell();
+    let [raDeg, decDeg] = [15 * fromUsualSpelling(cells, raAt, COLON), fromUsualSpelling(cells, decAt, POINT)];
+    const isOdd = bad >= 0 || Number.isNaN(raDeg + decDeg);
+    if (isOdd && [bad, raAt, decAt].some((place) => /\bnan\b/i.test(cells.text(place)))) {
       model.spoiledRows++;
       continue;
     }
-    for (let place = columns.length; place < cells.count; place++)
-      if (!cells.isEmpty(place))
-        throw refuse(`this row has ${cells.count} values, but the format names ${columns.length}`);
-    let [raDeg, decDeg] = [15 * fromUsualSpelling(cells, raAt, COLON), fromUsualSpelling(cells, decAt, POINT)];
-    if (cells.isEmpty(raAt) || cells.isEmpty(decAt) || Number.isNaN(raDeg + decDeg)) {
+    if (bad >= columns.length)
+      throw refuse(`this row has ${cells.count} values, but the format names ${columns.length}`);
+    if (bad >= 0)
+      throw refuse(
+        cells.isEmpty(bad)
+          ? `this row has no ${columns[bad].name}`
+          : `${columns[bad].name} is "${cells.text(bad)}", and not ${rules[bad].expected}`,
+      );
+    if (isOdd) {
       [raDeg, decDeg] = [fromAnySpelling(cells.text(raAt), true), fromAnySpelling(cells.text(decAt), false)];
       model.oddlySpelt.add(lineStarts.length);
     }
     if (!(Math.abs(raDeg) <= 360 && Math.abs(decDeg) <= 90))
       throw refuse(`"${cells.text(raAt)}, ${cells.text(decAt)}" is not a position such as "12:30:45.6, +52.20.49.4"`);
-    if (cells.isEmpty(fluxAt) ? !columns[fluxAt].fallback : !hasOnlyNumerals(cells, fluxAt))
-      throw refuse(`"${cells.text(fluxAt)}" is not a flux in Jy, written with a decimal point`);
     lineStarts.push(start);
     nameStarts.push(cells.starts[nameAt]);
     nameEnds.push(cells.ends[nameAt]);

@@ -1,8 +1,10 @@
 import { InputError } from '../../../core/errors.js';
 import { suggest } from '../../../core/suggest.js';
 import { readText } from '../../../io/files.js';
+import { parseNumber } from '../../../io/text-table.js';
+import { fromSexagesimal } from './angles.js';
 import { headerBeam } from './fits-beam.js';
-import { FITS_SIGNATURE, startsWith } from './fits-file.js';
+import { FITS_SIGNATURE, GZIP_SIGNATURE, startsWith } from './fits-file.js';
 import { real } from './fits-header.js';
 import { type Column, readFitsTable, type Table, TableWriter, type TypedColumn } from './fits-table.js';
 import { statedEquinox } from './fits-wcs.js';
@@ -51,6 +53,8 @@ function readTable(path: string, layout: TableLayout): Table {
   ];
   if (startsWith(path, FITS_SIGNATURE))
     return readFitsTable(path, layout.hdu, ({ columns }) => !findPositions(columns).includes(-1));
+  if (startsWith(path, GZIP_SIGNATURE))
+    throw new InputError(`${path}: a table cannot be read while it is compressed; gunzip it`);
   if (layout.hdu !== undefined) throw new InputError(`${path}: it is not FITS, and so has no "hdu"`);
   const text = readText(path);
   return (/^\s*<.*<?(\w+:)?VOTABLE/s.test(text.slice(0, 10_000)) ? readVoTable : readTextCatalogue)(
@@ -65,7 +69,7 @@ export function readSourceList(
   path: string,
   { positionsOnly = false, ...layout }: TableLayout & { positionsOnly?: boolean } = {},
 ): SourceList {
-  const { columns, rowCount, numbers, header, equinox } = readTable(path, layout);
+  const { columns, rowCount, numbers, texts, header, equinox } = readTable(path, layout);
   const names = columns.map(({ name }) => name);
   // What PyBDSF writes when it has found nothing.
   if (names.join() === 'Blank') return { path, count: 0, raDeg: new Float64Array(), decDeg: new Float64Array() };
@@ -81,10 +85,20 @@ export function readSourceList(
     if (index < 0 && layout.units?.[quantity])
       throw new InputError(`${path}: no column is known to hold ${quantity}; name it in "columns"`);
     if (index < 0) return undefined;
+    const spelt = quantity === 'ra' || quantity === 'dec' ? texts?.(index) : undefined;
+    if (spelt)
+      return Float64Array.from(
+        spelt,
+        (cell, row) =>
+          fromSexagesimal(cell, quantity === 'ra') ??
+          parseNumber(cell, () => `${path}: row ${row + 1}: ${names[index]}`),
+      );
     const surveyUnit = wanted === 'deg' ? (INESSENTIAL.includes(quantity) ? 'arcsec' : 'deg') : 'mJy';
     const unit = layout.units?.[quantity] ?? (columns[index].unit || (isSurvey ? surveyUnit : undefined));
     const factor = unit && wanted ? (wanted === 'deg' ? degreesPer : janskysPer)(unit) : 1;
-    if (factor !== undefined) return numbers(index).map((value) => value * factor);
+    // Aegean writes -1 for an error that it could not find.
+    const least = INESSENTIAL.includes(quantity) ? 0 : -Infinity;
+    if (factor !== undefined) return numbers(index).map((value) => (value < least ? Number.NaN : value * factor));
     if (INESSENTIAL.includes(quantity) && !layout.units?.[quantity]) return undefined;
     throw new InputError(
       `${path}: the column ${names[index]} is in "${unit}", which cannot be converted; use degrees and Jy`,

@@ -1,3 +1,4 @@
+import { parseDocument, type YAMLSeq } from 'yaml';
 import { InputError } from '../../../core/errors.js';
 import { parseNumber, parseTextTable, requireWidth, type TextRow } from '../../../io/text-table.js';
 import { fromSexagesimal } from './angles.js';
@@ -11,6 +12,15 @@ export type FindPositions = (columns: readonly Column[]) => number[];
 function toColumn(cell: string): Column {
   const [, name = cell, unit] = /^(.*?)\s*[[(](.*)[\])]$/.exec(cell) ?? [];
   return /^(J2000|ICRS)$/i.test(unit) ? { name: `${name}J2000` } : { name, unit };
+}
+
+/** Astropy's ECSV describes its columns as YAML in the first comments. */
+function ecsvColumns(path: string, text: string): Column[] {
+  const description = /^# %ECSV.*\n((?:#.*\n)*)/.exec(text)?.[1] ?? '';
+  const document = parseDocument(description.replace(/^# ?/gm, ''));
+  if (document.errors.length > 0)
+    throw new InputError(`${path}: its ECSV header is damaged: ${document.errors[0].message.split('\n')[0]}`);
+  return (document.get('datatype') as YAMLSeq | undefined)?.toJS?.(document) ?? [];
 }
 
 /** Selavy's stand in a comment, each ending where its column's name does, and some columns have none. */
@@ -33,9 +43,8 @@ export function readTextCatalogue(path: string, text: string, findPositions: Fin
       `${path}: no line names the columns RA and DEC; add a header line, or name them with radio/table`,
     );
   const columns = header.map(toColumn);
-  // Astropy's ECSV keeps the units in comments.
-  for (const [, name, unit] of text.matchAll(/^# - \{name: ([^,]+), unit: ([^,]+),/gm))
-    for (const column of columns) if (column.name === name) column.unit ??= unit;
+  for (const { name, unit } of ecsvColumns(path, text))
+    for (const column of columns) if (column.name === String(name)) column.unit ??= unit?.toString();
   const [nameLine, unitLine] = text.split('\n', headerLine + 1).slice(headerLine - 1);
   readAlignedUnits(columns, nameLine, unitLine);
   const [raColumn, decColumn] = findPositions(columns);
@@ -46,6 +55,8 @@ export function readTextCatalogue(path: string, text: string, findPositions: Fin
       columns[index].unit ??= unbracketed(unit).replace(/^-+$/, '');
     rows.shift();
   }
+  // Sexagesimal cells come out in degrees, whatever their column says.
+  if (rows.length > 0 && fromSexagesimal(position(rows[0])[0], true) !== undefined) columns[raColumn].unit = 'deg';
   const stray = rows.find((row) => position(row).every((cell) => cell === ''));
   if (stray)
     throw new InputError(`${path}:${stray.line}: this row has no position; remove it, or write NaN if it is a source`);

@@ -5,6 +5,7 @@ export function degreesPer(unit: string): number | undefined {
   if (/^deg(rees?)?$/.test(name)) return 1;
   if (/^arcmin/.test(name)) return 1 / 60;
   if (/^arcsec/.test(name)) return 1 / 3600;
+  if (/^(h|hours?|hourangle)$/.test(name)) return 15;
   if (name === 'mas') return 1 / 3.6e6;
   return /^rad(ians?)?$/.test(name) ? RADIAN_DEG : undefined;
 }

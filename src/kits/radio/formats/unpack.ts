@@ -3,10 +3,9 @@ import { createReadStream, createWriteStream, mkdirSync, mkdtempSync, rmSync } f
 import { join } from 'node:path';
 import type { Context } from '../../../core/component.js';
 import { InputError } from '../../../core/errors.js';
-import { FITS_SIGNATURE, notFits, startsWith } from './fits-file.js';
+import { FITS_SIGNATURE, GZIP_SIGNATURE, notFits, startsWith } from './fits-file.js';
 import { findImage, type ImageHdu, isTiled } from './fits-image.js';
 
-const GZIP_SIGNATURE = '\x1f\x8b';
 const CHUNK_BYTES = 1 << 20;
 
 /** Gives the first image of a FITS file, which may be gzipped or tile-compressed. */

@@ -110,7 +110,10 @@ export function readVoTable(
       `${path}: row ${uneven + 1} has ${rows[uneven].length} values, but there are ${fields.length} fields`,
     );
   const [raColumn, decColumn] = findPositions(fields);
-  for (const field of [fields[raColumn], fields[decColumn]]) if (field?.unit?.includes(':')) field.unit = 'deg';
+  // Sexagesimal cells come out in degrees, whatever their column says.
+  for (const column of [raColumn, decColumn])
+    if (fields[column]?.unit?.includes(':') || fromSexagesimal(String(rows[0]?.[column]), false) !== undefined)
+      fields[column].unit = 'deg';
   const numbers = (column: number): Float64Array =>
     Float64Array.from(rows, ({ [column]: cell }, row) => {
       if (String(cell) === fields[column].blank) return Number.NaN;

@@ -8,7 +8,7 @@ const common = {
   ...thresholds,
   executable: z.string().min(1).default('python3').describe('the Python that has it installed'),
   launcher: z.array(text).default([]).describe('a prefix for that, such as podman, apptainer or conda'),
-  options: z.record(z.string(), z.json()).default({}).describe('further options, by its own names'),
+  options: z.record(z.string(), z.unknown()).default({}).describe('further options, by its own names'),
 };
 
 export type PeerParameters = z.output<z.ZodObject<typeof common>>;

@@ -18,6 +18,8 @@ COLUMNS = {
 
 
 def main(path, given):
+    if fits.getheader(path).get("CTYPE1", "").startswith(("GLON", "GLAT")):
+        sys.exit("Aegean would give Galactic coordinates the names RA and Dec; regrid the image")
     options = {"innerclip": given["detection_sigma"], "outerclip": given["island_sigma"], "nonegative": True}
     options.update(given["options"])
     finder = SourceFinder()

@@ -26,6 +26,8 @@ options = {"thresh_pix": given["detection_sigma"], "thresh_isl": given["island_s
 if given["settings"] == "rapthor":
     options.update(RAPTHOR)
 header = fits.getheader(path)
+if header.get("CTYPE1", "").startswith(("GLON", "GLAT")):
+    sys.exit("PyBDSF would give Galactic coordinates the names RA and Dec; regrid the image")
 # PyBDSF refuses a round beam without an angle, and an image without a frequency axis. The frequency is only a label.
 if "BPA" not in header and "BMAJ" in header and header["BMAJ"] == header.get("BMIN"):
     options["beam"] = (header["BMAJ"], header["BMIN"], 0)

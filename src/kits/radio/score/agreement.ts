@@ -4,6 +4,7 @@ import { type Paths, singlePath } from '../../../core/artifact.js';
 import type { Context, Products } from '../../../core/component.js';
 import { InputError } from '../../../core/errors.js';
 import { groupBy } from '../../../core/group.js';
+import { requireEquinox } from '../formats/fits-wcs.js';
 import { Islands } from '../formats/mask.js';
 import { readSourceList, type SourceList } from '../formats/source-list.js';
 import { type AgreementParameters, agreementMetrics, STRATA } from './agreement-declarations.js';
@@ -31,15 +32,11 @@ function scorePatches(scores: Scores, fitted: readonly Decision[]): void {
         .filter(([, members]) => members.some((member) => member[side] !== members[0][side]))
         .map(([island]) => island),
     );
+  const none = 'no component is kept by both';
   const [merged, split] = [divided(byOurs, 'theirs'), divided(byTheirs, 'ours')];
-  scores.count(
-    'patch_agreement',
-    shared,
-    ({ ours, theirs }) => !merged.has(ours) && !split.has(theirs),
-    'no component is kept by both',
-  );
-  scores.set('patches_merged', merged.size);
-  scores.set('patches_split', split.size);
+  scores.count('patch_agreement', shared, ({ ours, theirs }) => !merged.has(ours) && !split.has(theirs), none);
+  scores.set('patches_merged', shared.length > 0 ? merged.size : Number.NaN, none);
+  scores.set('patches_split', shared.length > 0 ? split.size : Number.NaN, none);
 }
 
 function scoreCuts(scores: Scores, ours: SourceList, theirs: SourceList, beamDeg: number): void {
@@ -56,8 +53,11 @@ function scoreCuts(scores: Scores, ours: SourceList, theirs: SourceList, beamDeg
 
 function score({ sky, found, truth, reference }: Scene, parameters: AgreementParameters, context: Context): Products {
   if (!found.mask || !reference.mask) throw new InputError('it needs the masks of the finder and of the reference');
-  const read = (paths: Record<string, Paths> | undefined, role: string): SourceList | undefined =>
-    paths?.[role] ? readSourceList(singlePath(paths, role)) : undefined;
+  const read = (paths: Record<string, Paths> | undefined, role: string): SourceList | undefined => {
+    const list = paths?.[role] ? readSourceList(singlePath(paths, role)) : undefined;
+    if (list) requireEquinox(list.path, list.equinox, sky.image.wcs);
+    return list;
+  };
   const [ourSources, theirSources, trueSources] = [context.inputs, context.reference, context.truth].map((paths) =>
     read(paths, 'sources'),
   );
@@ -80,8 +80,9 @@ function score({ sky, found, truth, reference }: Scene, parameters: AgreementPar
         real: holds(real, pixel),
         strata: [parameters.sky, ...STRATA.filter((stratum) => tests[stratum](pixel))],
       }));
+  // The finder's own centres alone could never show a loss.
   const populations = {
-    fitted: judge('fitted', distinct(centres.flat())),
+    fitted: judge('fitted', centres[1].length > 0 ? distinct(centres.flat()) : []),
     injected: judge(
       'injected',
       trueSources ? pixelsOf(trueSources, sky).map((pixel) => ({ ...pixel, snr: trueSources.snr?.[pixel.row] })) : [],

@@ -10,6 +10,7 @@ import type { Scores } from './scores.js';
 
 const COMPARED_FROM_SNR = 6;
 const COMPLETE_FROM_SNR = 10;
+const NO_CENTRES = 'the reference keeps no real component, or has no catalogue';
 const COLUMNS = ['population', 'x', 'y', 'ours', 'theirs', 'real', 'snr', 'strata'] as const;
 
 export interface Decision extends Pixel {
@@ -61,7 +62,7 @@ function scoreLosses(
 ): void {
   const kept = fitted.filter((component) => component.theirs && component.real);
   const lostOf = (name: string, some: readonly Decision[]): number =>
-    scores.count(name, some, ({ ours }) => !ours, 'the reference keeps no such real component');
+    scores.count(name, some, ({ ours }) => !ours, 'the reference keeps no such real component, or has no catalogue');
   lostOf('real_lost', kept);
   const shares = strata.map((stratum) =>
     lostOf(
@@ -69,13 +70,13 @@ function scoreLosses(
       kept.filter((component) => component.strata.includes(stratum)),
     ),
   );
-  scores.set('real_lost_worst', Math.max(...shares.filter(Number.isFinite)), 'the reference keeps no real component');
+  scores.set('real_lost_worst', Math.max(...shares.filter(Number.isFinite)), NO_CENTRES);
   const disputed = groupBy(
     fitted.filter((component) => !agrees(component)),
     (component) => `${component.ours ? 'added' : 'dropped'}_${component.real ? 'real' : 'doubtful'}`,
   );
   for (const name of ['dropped_real', 'dropped_doubtful', 'added_real', 'added_doubtful'])
-    scores.set(name, disputed.get(name)?.length ?? 0);
+    scores.set(name, fitted.length > 0 ? (disputed.get(name)?.length ?? 0) : { unavailable: NO_CENTRES });
 }
 
 function scoreInjected(scores: Scores, injected: readonly Decision[], levels: Levels): void {

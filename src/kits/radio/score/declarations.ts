@@ -27,6 +27,7 @@ export const MAP_METRICS = {
   mask: {
     mask_islands: count('the 8-connected parts of the mask', 'neither', 3),
     bright_recall: share('of the pixels from 10 times the noise of the negative ones, the share in the mask', 'higher'),
+    mask_on_negative: share('the share of the mask on pixels that are not positive; 0.5 is all noise', 'lower'),
     emission_recall: share('the same of the true emission from island_sigma', 'higher'),
     mask_recall: share('the same of the true mask, or else of the ideal one', 'higher'),
     mask_flux_recall: share('the same by flux', 'higher'),
@@ -65,7 +66,7 @@ export const maps = defineComponent({
         summary: 'adds as many lone pixels as the mask has, and at least 1,000',
         spoils: 'mask',
         lowers: ['mask_precision'],
-        raises: ['mask_islands', 'mask_on_noise'],
+        raises: ['mask_islands', 'mask_on_noise', 'mask_on_negative'],
       },
     },
   }),

@@ -28,7 +28,7 @@ export function run(_: object, context: Context): Promise<Products> {
       let count = 0;
       for (const path of paths) {
         const hdu = await findPlainImage(path);
-        count += new Islands(readMask(toRaster(hdu, readAxes(hdu).sky))).count;
+        count += new Islands(readMask(toRaster(hdu, readAxes(hdu).sky), path)).count;
       }
       return count;
     };

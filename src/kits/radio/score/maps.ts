@@ -61,13 +61,13 @@ function scoreRms(scores: Scores, { sky: { raster, beamPx }, truth }: Scene, rms
   scores.count('noise_agreement', overNoise, (ratio) => Math.abs(ratio - 1) <= NOISE_TOLERANCE, tooFew);
 }
 
-function sumOver(raster: Raster, runs: Runs): number {
+function sumOver(raster: Raster, runs: Runs, termOf = (value: number): number => value): number {
   let sum = 0;
   for (const strip of stripsOf(raster)) {
     withScratch(() => {
       const plane = readWindow(raster, strip);
       forEachRun(runsInRows(runs, strip), ({ x0, y0, x1 }) => {
-        for (let index = indexOf(plane, x0, y0), x = x0; x < x1; x++) sum += plane.data[index++];
+        for (let index = indexOf(plane, x0, y0), x = x0; x < x1; x++) sum += termOf(plane.data[index++]);
       });
     });
   }
@@ -88,6 +88,12 @@ function scoreMask(
     'bright_recall',
     recallOf(significantRuns(sky.raster, noise, BRIGHT_SIGMA)),
     `no pixel is ${BRIGHT_SIGMA} times the noise of the negative ones`,
+  );
+
+  scores.set(
+    'mask_on_negative',
+    sumOver(sky.raster, mask, (value) => Number(!(value > 0))) / countPixels(mask),
+    'the mask is empty',
   );
 
   const lack = 'there is no true mask or emission; give radio/sky "maps: true"';

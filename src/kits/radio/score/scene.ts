@@ -6,8 +6,7 @@ import type { Box } from '../../../numerics/geometry.js';
 import { withScratch } from '../../../numerics/memory.js';
 import { dividePlane, type Plane } from '../../../numerics/plane.js';
 import { concatenateRuns, dropSeedless, findRuns, type Runs } from '../../../numerics/regions.js';
-import { openFluxMap, openMap } from '../formats/map.js';
-import { readMask } from '../formats/mask.js';
+import { openFluxMap, readMaskOn } from '../formats/map.js';
 import { type Raster, readWindow, stripsOf } from '../formats/raster.js';
 import { openSkyPlane, type SkyPlane } from '../formats/sky-plane.js';
 import { withUnpacking } from '../formats/unpack.js';
@@ -31,7 +30,7 @@ export function withScene<Result>(context: Context, work: (scene: Scene) => Resu
     const sky = openSkyPlane(await findPlainImage(singlePath(context.inputs, 'image')));
     const open = async (paths: Record<string, Paths> = {}): Promise<Maps> => {
       const maps: Maps = {};
-      if (paths.mask) maps.mask = readMask(openMap(await findPlainImage(singlePath(paths, 'mask')), sky.image));
+      if (paths.mask) maps.mask = readMaskOn(await findPlainImage(singlePath(paths, 'mask')), sky.image);
       for (const role of ['rms', 'emission'] as const)
         if (paths[role]) maps[role] = openFluxMap(await findPlainImage(singlePath(paths, role)), sky.image);
       return maps;

@@ -176,7 +176,7 @@ function accuracy(truth: SourceList, found: SourceList, pairs: Pair[], beamDeg: 
           const [eastDeg, northDeg] = [east, north].map((axis) => Math.abs(dot(direction, axis)) * RADIAN_DEG);
           return [Number(eastDeg <= raErrorDeg[right]), Number(northDeg <= decErrorDeg[right])];
         })
-      : 'the catalogue has no E_RA and E_DEC columns';
+      : 'the catalogue has no E_RA and E_DEC columns in a known unit';
   const [total, peak] = [fluxErrors('totalFluxJy', 'Total_flux'), fluxErrors('peakFluxJy', 'Peak_flux')];
   return {
     position_error_median_beams: statistic(offsetsBeams, median),
