@@ -1,5 +1,6 @@
 import type { Kit } from './core/registry.js';
 import { genericKit } from './kits/generic/kit.js';
+import { proteomicsKit } from './kits/proteomics/kit.js';
 import { radioKit } from './kits/radio/kit.js';
 
-export const kits: readonly Kit[] = [genericKit, radioKit];
+export const kits: readonly Kit[] = [genericKit, radioKit, proteomicsKit];

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { InputError } from '../core/errors.js';
-import type { Registry } from '../core/registry.js';
+import { type Kit, loadRegistry, type Registry } from '../core/registry.js';
 import { durationSeconds } from '../core/schemas.js';
 import { parseSize } from '../core/size.js';
 import { parseParameters } from '../core/validate.js';
@@ -33,12 +33,13 @@ export interface PlanOptions extends Selection {
   timeout?: string;
 }
 
+const DEFAULT_FOLDER = 'experiments';
 const FILE_KEYS = ['plugins', 'components', 'experiments'];
 
 /** Validates the whole catalogue and picks the trials to run. Throws one error that lists every problem. */
 export async function planCatalogue(
   builtIn: Registry,
-  { dir = 'experiments', seed, memory, build: buildFolder, timeout, ids, labels }: PlanOptions = {},
+  { dir = DEFAULT_FOLDER, seed, memory, build: buildFolder, timeout, ids, labels }: PlanOptions = {},
 ): Promise<Plan> {
   const folder = resolve(dir);
   const sources = readSources(dir);
@@ -86,6 +87,16 @@ export async function planCatalogue(
       return { trial: ordered[ordered.length - 1], needed: ordered.slice(0, -1) };
     },
   };
+}
+
+/** The same, but sooner: kits that the catalogue never names are loaded only to word an error. */
+export async function planWithNamedKits(kits: readonly Kit[], options: PlanOptions = {}): Promise<Plan> {
+  const sources = readSources(options.dir ?? DEFAULT_FOLDER);
+  const named = kits.filter(({ name, hasCommands }) => !hasCommands || sources.some(({ text }) => text.includes(name)));
+  return planCatalogue(await loadRegistry(named), options).catch(async (error) => {
+    if (named.length === kits.length) throw error;
+    return planCatalogue(await loadRegistry(kits), options);
+  });
 }
 
 /** The components that a catalogue can use, whether or not the rest of it is right. */

@@ -1,4 +1,4 @@
-import { planCatalogue } from '../catalogue/load.js';
+import { planCatalogue, planWithNamedKits } from '../catalogue/load.js';
 import type { Plan } from '../catalogue/plan.js';
 import { type Kit, loadRegistry } from '../core/registry.js';
 import { count } from '../core/words.js';
@@ -13,14 +13,17 @@ export interface CatalogueFlags {
   build?: string;
   timeout?: string;
   json?: boolean;
+  /** A git ref, whose catalogue may use other kits. */
+  since?: string;
 }
 
 export async function plan(
   kits: readonly Kit[],
   ids: string[],
-  { dir, label, seed, memory, build, timeout }: CatalogueFlags,
+  { dir, label, seed, memory, build, timeout, since }: CatalogueFlags,
 ): Promise<Plan> {
-  return planCatalogue(await loadRegistry(kits), { dir, ids, labels: label, seed, memory, build, timeout });
+  const options = { dir, ids, labels: label, seed, memory, build, timeout };
+  return since ? planCatalogue(await loadRegistry(kits), options) : planWithNamedKits(kits, options);
 }
 
 export async function list(kits: readonly Kit[], ids: string[], flags: CatalogueFlags): Promise<void> {

@@ -60,7 +60,7 @@ export function addCommands(program: Command, kits: readonly Kit[], setExitCode:
   onChoice(
     inCatalogue(add('init', 'start a catalogue from a working example')).argument(
       '[kit]',
-      kits.map((kit) => kit.name).join(' or '),
+      kits.map((kit) => kit.name).join(', '),
       kits[0].name,
     ),
     async (kit, flags) => (await import('./init.js')).init(kits, kit, flags),

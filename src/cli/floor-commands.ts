@@ -57,7 +57,7 @@ export interface AuditFlags extends CatalogueFlags, RunOptions {
 
 export async function audit(kits: readonly Kit[], ids: string[], flags: AuditFlags): Promise<number> {
   const { since, dir, label, json } = flags;
-  const chosen = await (since === undefined ? plan(kits, ids, flags) : plan(kits, [], { dir }));
+  const chosen = await (since === undefined ? plan(kits, ids, flags) : plan(kits, [], { dir, since }));
   const report: AuditReport & { folder?: string } =
     since === undefined
       ? await showingProgress((options) => auditControls(chosen, { ...flags, ...options }), ranOrNot)

@@ -17,7 +17,7 @@ export async function addKitCommands(group: Command, kit: Kit, kits: readonly Ki
 
 function addCommand(group: Command, component: Component, kits: readonly Kit[]): void {
   const command = group.command(component.name.split('/')[1]).description(component.summary);
-  const contract = component.contract(component.parameters.parse({}, { jitless: true }));
+  const contract = component.contract(component.parameters.parse(component.sample ?? {}, { jitless: true }));
   const sides = [
     addRoles(command, '', contract.reads, contract.mayRead),
     addRoles(command, 'true-', contract.readsTruth, contract.mayReadTruth),
@@ -28,7 +28,8 @@ function addCommand(group: Command, component: Component, kits: readonly Kit[]):
     command.option('--threads <n>', 'threads to use (default: all cores)', wholeNumberFrom(1));
     command.option(...MEMORY_OPTION);
   }
-  if (component.kinds.includes('dataset')) command.option('--seed <n>', 'the random seed', wholeNumberFrom(0), 1);
+  if (component.kinds.includes('dataset') || component.kinds.includes('database'))
+    command.option('--seed <n>', 'the random seed', wholeNumberFrom(0), 1);
   const parameters = new Map(
     Object.entries(component.parameters.shape).map(([name, schema]) => [name, toOption(name, schema)]),
   );

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { toFailure } from '../core/errors.js';
+import { isUsersFault, toFailure } from '../core/errors.js';
 import type { Kit } from '../core/registry.js';
 import { packageVersion } from '../io/files.js';
 import { addCommands } from './commands.js';
@@ -22,7 +22,7 @@ export async function main(kits: readonly Kit[], args: string[]): Promise<number
   });
 
   try {
-    for (const kit of kits.filter(({ tasks }) => tasks)) {
+    for (const kit of kits.filter(({ hasCommands }) => hasCommands)) {
       const group = program.command(kit.name).description(kit.summary);
       if (args.includes(kit.name)) await (await import('./kit-commands.js')).addKitCommands(group, kit, kits);
     }
@@ -44,5 +44,5 @@ function explain(error: unknown, args: readonly string[]): number {
   const { problems } = error as { problems?: unknown };
   printResult(args.includes('--json'), { status: 'error', error: message, problems }, () => '');
   if (errorClass === 'interrupted') return EXIT.interrupted;
-  return alreadyShown || errorClass === 'input' ? EXIT.usage : EXIT.failed;
+  return alreadyShown || isUsersFault(errorClass) ? EXIT.usage : EXIT.failed;
 }

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import type { Paths } from './artifact.js';
-import type { Delivery, Download } from './download.js';
+import type { Delivery, Download, Provenance } from './download.js';
 import type { Figure } from './figure.js';
 import type { Check } from './gate.js';
 import type { MetricSpec, Metrics } from './metric.js';
@@ -49,6 +49,8 @@ export interface SpawnOptions {
   cwd?: string;
   /** Returns the program's output, besides logging it. */
   capture?: boolean;
+  /** Added to the context's. */
+  env?: Record<string, string>;
 }
 
 /** Everything a component may touch. It never uses the global working directory or environment. */
@@ -74,6 +76,10 @@ export interface Context {
   spawn(argv: readonly string[], options?: SpawnOptions): Promise<string>;
   /** Gives a private copy of a file from the download cache, or the folder that it was unpacked into. */
   download(download: Download, delivery: Delivery): Promise<string>;
+  /** Only brings the file into that cache. */
+  fetch(download: Download): Promise<Provenance>;
+  /** Drops it from there, when its content has proved wrong. */
+  forget(download: Download): Promise<void>;
 }
 
 export interface Products {

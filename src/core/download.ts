@@ -5,6 +5,8 @@ export interface Download {
   sha256?: string;
   /** How long the server may stay silent before the attempt is given up. */
   stallSeconds?: number;
+  /** For a web service: the headers of its answer to keep. Its refusals are quoted too, so the URL must hold no secret. */
+  serviceHeaders?: readonly string[];
 }
 
 /** Where a download's content should go. */
@@ -25,4 +27,5 @@ export interface Provenance {
   fetchedAt: string;
   etag?: string;
   lastModified?: string;
+  headers?: Record<string, string | undefined>;
 }

@@ -4,6 +4,9 @@ export const ERROR_CLASSES = [
   'crash',
   'timeout',
   'input',
+  'format',
+  'settings',
+  'empty',
   'output',
   'metrics',
   'requirement',
@@ -13,6 +16,11 @@ export const ERROR_CLASSES = [
 ] as const;
 
 export type ErrorClass = (typeof ERROR_CLASSES)[number];
+
+/** Whether the fault lies in what the user gave. */
+export function isUsersFault(errorClass: ErrorClass): boolean {
+  return ['input', 'format', 'settings'].includes(errorClass);
+}
 
 /** A stage could not do its job. The message gives the place, the cause and the next step. */
 export class StageError extends Error {

@@ -9,6 +9,8 @@ export interface Kit {
   summary: string;
   /** The files under `examples/` that `truthgate init` copies. */
   starter: readonly string[];
+  /** Whether its components are named `KIT/NAME`, and so are commands too. */
+  hasCommands?: boolean;
   components(): Promise<readonly Component[]>;
   tasks?(): Promise<TaskModule>;
 }

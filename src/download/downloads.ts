@@ -111,6 +111,10 @@ export class CachedDownload {
     }
   }
 
+  forget(): void {
+    this.#shelf.remove(this.#key);
+  }
+
   /** The copy is checked, so neither damage to the cache nor its clearing can give a component the wrong bytes. */
   async deliver({ folder, name = this.#name(), extract, mostBytes }: Delivery): Promise<string> {
     mkdirSync(folder, { recursive: true });
@@ -182,7 +186,7 @@ export class CachedDownload {
 
   async #fetchInto(staging: string): Promise<Provenance> {
     const { env, signal, onProgress } = this.#around;
-    const { sha256: expected, stallSeconds = DEFAULT_STALL_S } = this.#download;
+    const { sha256: expected, stallSeconds = DEFAULT_STALL_S, serviceHeaders } = this.#download;
     const file = join(staging, DATA_FILE);
     try {
       const version = this.#resumable(staging);
@@ -190,12 +194,13 @@ export class CachedDownload {
       writeFileSync(file, '', { flag: 'a' });
       utimesSync(file, new Date(), new Date());
       onProgress?.(`downloading ${this.#name()}`);
-      const { etag, lastModified, encoding } = await (await import('./transfer.js')).transfer({
+      const { etag, lastModified, encoding, headers } = await (await import('./transfer.js')).transfer({
         url: this.#url,
         file,
         version,
         mostBytes: isOn(env.TRUTHGATE_ALLOW_DOWNLOAD) ? Infinity : MOST_UNASKED_BYTES,
         stallSeconds,
+        serviceHeaders,
         env,
         signal,
         onVersion: (seen) => writeAtomically(join(staging, VERSION_FILE), toJson(seen)),
@@ -211,7 +216,15 @@ export class CachedDownload {
           `its ${bytes} bytes have the SHA-256 ${sha256}, but ${expected} is declared; nothing was kept`,
         );
       }
-      const provenance = { url: this.shownUrl, sha256, bytes, fetchedAt: new Date().toISOString(), etag, lastModified };
+      const provenance = {
+        url: this.shownUrl,
+        sha256,
+        bytes,
+        fetchedAt: new Date().toISOString(),
+        etag,
+        lastModified,
+        headers,
+      };
       rmSync(join(staging, VERSION_FILE));
       this.#shelf.publish(this.#key, staging, provenance);
       return provenance;

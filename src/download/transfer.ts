@@ -15,6 +15,7 @@ export interface Version {
   etag?: string;
   lastModified?: string;
   encoding?: string;
+  headers?: Record<string, string | undefined>;
 }
 
 export interface Transfer {
@@ -24,6 +25,7 @@ export interface Transfer {
   version?: Version;
   mostBytes: number;
   stallSeconds: number;
+  serviceHeaders?: readonly string[];
   env: Environment;
   signal: AbortSignal;
   onVersion(version: Version): void;
@@ -35,6 +37,7 @@ const MOST_FAILURES = 5;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 60_000;
 const MOST_REDIRECTS = 10;
+const LONGEST_REASON = 500;
 
 /** A failure that another attempt may mend. */
 class Setback extends Error {
@@ -97,17 +100,27 @@ function requestHeaders({ url, version }: Transfer, fromByte: number): Record<st
   };
 }
 
-function refusal(status: number, retryAfter: string | undefined): Error {
+/** A service's own words on a request that it turns down. */
+async function reasonIn(body: AsyncIterable<Buffer>): Promise<string> {
+  for await (const chunk of body)
+    return chunk
+      .toString()
+      .replace(/[\s\p{Cc}]+/gu, ' ')
+      .slice(0, LONGEST_REASON);
+  return '';
+}
+
+function refusal(status: number, retryAfter: string | undefined, reason: string): Error {
   const message = `the server answered ${status} ${STATUS_CODES[status] ?? ''}`.trim();
   if (status < 400)
     return new StageError('download', `${message} after ${MOST_REDIRECTS} redirects, or without a new address`);
   if (status < 500 && ![408, 416, 429].includes(status))
-    return new StageError('download', `${message}; check the address`);
+    return new StageError('download', `${message}${reason ? `: ${reason}` : '; check the address'}`);
   return Object.assign(new Setback(message), { pauseMs: 1000 * Number(retryAfter) || 0 });
 }
 
 async function attempt(job: Transfer, dispatcher: Dispatcher): Promise<Version> {
-  const { url, file, version: earlier, mostBytes, signal } = job;
+  const { url, file, version: earlier, mostBytes, serviceHeaders, signal } = job;
   const heldBytes = earlier ? sizeOf(file) : 0;
   if (earlier && heldBytes > 0 && heldBytes === earlier.totalBytes) return earlier;
   const { statusCode, headers, body } = await dispatcher.request({
@@ -123,7 +136,12 @@ async function attempt(job: Transfer, dispatcher: Dispatcher): Promise<Version> 
     const header = (name: string): string | undefined => headers[name]?.toString();
     const isPart = statusCode === 206;
     if (statusCode === 416) rmSync(file, { force: true });
-    if (statusCode !== 200 && !isPart) throw refusal(statusCode, header('retry-after'));
+    if (statusCode !== 200 && !isPart)
+      throw refusal(
+        statusCode,
+        header('retry-after'),
+        serviceHeaders && statusCode === 400 ? await reasonIn(body) : '',
+      );
 
     const [, firstByte, wholeBytes] = /^bytes (\d+)-\d+\/(\d+)?/.exec(header('content-range') ?? '') ?? [];
     const stated = isPart ? wholeBytes : header('content-length');
@@ -132,6 +150,7 @@ async function attempt(job: Transfer, dispatcher: Dispatcher): Promise<Version> 
       etag: header('etag'),
       lastModified: header('last-modified'),
       encoding: header('content-encoding'),
+      headers: serviceHeaders && Object.fromEntries(serviceHeaders.map((name) => [name, header(name)])),
     };
     const differs = (fact: keyof Version): boolean =>
       (seen[fact] ?? earlier?.[fact]) !== (earlier?.[fact] ?? seen[fact]);

@@ -35,7 +35,10 @@ export async function runInChild(
 ): Promise<Products> {
   writeFileSync(requestFile, toJson(request));
   const profiling = request.cpuProfile ? ['--cpu-prof', `--cpu-prof-dir=${dirname(requestFile)}`] : [];
-  await spawn([process.execPath, ...profiling, taskEntry(), requestFile]);
+  // Node 20 reads extra certificates as it starts, which takes longer than many a stage.
+  const needsNetwork = request.plugin || request.workplace.allowedUrls?.length;
+  const env = needsNetwork ? undefined : { NODE_EXTRA_CA_CERTS: '' };
+  await spawn([process.execPath, ...profiling, taskEntry(), requestFile], { env });
   const path = replyFile(requestFile);
   if (!existsSync(path)) throw new StageError('crash', `${request.component} ended without a result`);
   const reply: Reply = JSON.parse(readFileSync(path, 'utf8'));
@@ -57,9 +60,10 @@ export async function serveStage(kits: readonly Kit[], requestFile: string): Pro
   }: StageRequest = JSON.parse(readFileSync(requestFile, 'utf8'));
   let reply: Reply;
   try {
+    const owners = kits.filter((kit) => (kit.hasCommands ? name.startsWith(`${kit.name}/`) : !name.includes('/')));
     const components = plugin
       ? await (await import('./plugins.js')).loadPlugin(plugin)
-      : [...(await loadRegistry(kits)).values()];
+      : [...(await loadRegistry(owners)).values()];
     const component = components.find((each) => each.name === name);
     if (!component) throw new Error(`there is no component "${name}"`);
     reply = { products: await runInProcess(kits, component, parameters, workplace, { threads, memoryBytes, control }) };

@@ -101,8 +101,9 @@ export async function callComponent(
       memoryBytes,
       signal,
     }).catch((error) => {
-      // The log goes with the folder.
-      if (contract.programs && existsSync(log)) error.message += `\n${logTail(log)}`;
+      // The log goes with the folder, and only it can explain these.
+      if (contract.programs && existsSync(log) && ['exit', 'crash', 'output'].includes(error.errorClass))
+        error.message += `\n${logTail(log)}`;
       throw error;
     });
     const moved = (path: string): string => join(resolve(out ?? folder), relative(folder, path));

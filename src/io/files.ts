@@ -15,10 +15,18 @@ export function onUserPath<Result>(path: string, operation: () => Result): Resul
   }
 }
 
-export function readText(path: string): string {
-  const text = new TextDecoder().decode(onUserPath(path, () => readFileSync(path)));
+/** With every line ending in a line feed. */
+export function decodeText(path: string, bytes: Uint8Array): string {
+  const text = new TextDecoder().decode(bytes);
   if (text.includes('\0')) throw new InputError(`${path}: not UTF-8 text; save it as UTF-8`);
   return text.replace(/\r\n?/g, '\n');
+}
+
+export function readText(path: string): string {
+  return decodeText(
+    path,
+    onUserPath(path, () => readFileSync(path)),
+  );
 }
 
 /** Writes beside the target and renames, so that a reader never sees half a file. */

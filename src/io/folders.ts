@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
-import { hostname } from 'node:os';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
+import { hostname, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { InputError, StageError } from '../core/errors.js';
 import { onUserPath } from './files.js';
@@ -18,6 +18,15 @@ export function stagingName(target: string): string {
 export function readStagingName(name: string): { target: string; ownerRuns?: boolean } | undefined {
   const { target, pid, host } = STAGING.exec(name)?.groups ?? {};
   return pid ? { target, ownerRuns: host === hostname() ? isRunning({ pid: Number(pid) }) : undefined } : undefined;
+}
+
+export async function withTemporaryFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
+  const folder = mkdtempSync(join(tmpdir(), 'truthgate-'));
+  try {
+    return await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }
 
 export function refuseFolderWithContent(folder: string): void {

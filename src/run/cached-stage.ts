@@ -1,7 +1,7 @@
 // Runs a dataset or a reference through the stage cache.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { fromFailure, type StageError, toFailure } from '../core/errors.js';
+import { fromFailure, isUsersFault, type StageError, toFailure } from '../core/errors.js';
 import { CODE } from '../git/revision.js';
 import { logTail } from '../io/log.js';
 import { gatherFacts } from './cache-key.js';
@@ -31,7 +31,7 @@ const MISHAP = new RegExp(
 export function isRefusal(error: unknown, log: string): boolean {
   const { errorClass, exitCode = 1 } = error as StageError;
   const said = existsSync(log) ? logTail(log) : '';
-  return (errorClass === 'input' || (errorClass === 'exit' && exitCode < FIRST_LAUNCHER_CODE)) && !MISHAP.test(said);
+  return (isUsersFault(errorClass) || (errorClass === 'exit' && exitCode < FIRST_LAUNCHER_CODE)) && !MISHAP.test(said);
 }
 
 export interface Earlier {

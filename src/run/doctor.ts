@@ -37,6 +37,7 @@ const SOURCES: Record<string, string> = {
   pybdsf: 'pip install bdsf',
   aegean: 'pip install AegeanTools',
   'source-extractor': 'apt install source-extractor',
+  'comet-ms': 'apt install comet-ms',
   snakemake: 'pip install snakemake',
   hyperfine: 'apt install hyperfine, or brew install hyperfine',
 };

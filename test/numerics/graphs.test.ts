@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { tileBox } from '../../src/numerics/geometry.js';
 import { matchOneToOne } from '../../src/numerics/matching.js';
 import { withScratch } from '../../src/numerics/memory.js';
+import { NameTable } from '../../src/numerics/name-table.js';
 import { createPlane, cropPlane } from '../../src/numerics/plane.js';
 import {
   countPixels,
@@ -63,5 +64,20 @@ test('a matching is one to one, and worth as much as exhaustive search finds', (
       },
     ),
     { numRuns: 2000 },
+  );
+});
+
+test('a name table numbers names as a Map does', () => {
+  fc.assert(
+    fc.property(fc.array(fc.string({ unit: 'grapheme' })), fc.nat(5000), (drawn, many) => {
+      const [table, names] = [
+        new NameTable(),
+        [...drawn, ...Array.from({ length: many }, (_, index) => `${index}`.repeat(9))],
+      ];
+      const numbers = new Map([...new Set(names)].map((name, number) => [name, number]));
+      expect([...names, ...names].every((name) => table.numberOf(name) === numbers.get(name))).toBe(true);
+      expect(table.names()).toEqual([...numbers.keys()]);
+    }),
+    { numRuns: 15 },
   );
 });

@@ -3,7 +3,7 @@ import { basename, join, resolve } from 'node:path';
 import { singlePath } from '../../../core/artifact.js';
 import type { Context, Products } from '../../../core/component.js';
 import { StageError } from '../../../core/errors.js';
-import { expandVariables } from '../../../core/variables.js';
+import { launchCommand } from '../../../execute/programs.js';
 import { packageFile, readText } from '../../../io/files.js';
 import { hashText } from '../../../io/hash.js';
 import { islandSigma } from '../parameters.js';
@@ -17,11 +17,8 @@ function scriptOf(peer: string): string {
   return packageFile(`dist/peers/run_${peer}.py`);
 }
 
-/** A relative path starts at the declaring file. Behind a launcher, the executable may be inside a container. */
-function python({ executable, launcher }: PeerParameters, { origins, env }: Context): string[] {
-  const [first, ...rest] = [...launcher, executable].map((word) => expandVariables(word, env));
-  const origin = origins[launcher.length > 0 ? 'launcher' : 'executable'] ?? '.';
-  return [/[\\/]/.test(first) ? resolve(origin, first) : first, ...rest];
+function python({ executable, launcher }: PeerParameters, context: Context): string[] {
+  return launchCommand(executable, launcher, context);
 }
 
 export async function identify(

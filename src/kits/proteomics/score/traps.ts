@@ -1,0 +1,83 @@
+// Which peptides of a search are entrapments, and which target each was made from.
+import { singlePath } from '../../../core/artifact.js';
+import type { Context } from '../../../core/component.js';
+import { InputError } from '../../../core/errors.js';
+import { groupBy } from '../../../core/group.js';
+import { readFasta } from '../formats/fasta.js';
+import { type Psm, peptideKey } from '../formats/psms.js';
+import { DECOY_NAME } from '../formats/species.js';
+import { openSimpleTable } from '../formats/table.js';
+import { digest, isSearchable } from '../model/peptides.js';
+import type { EntrapmentParameters } from './declarations.js';
+
+export interface Traps {
+  /** Entrapment peptides over target ones. */
+  sizeRatio: number;
+  /** Nothing for a peptide that the database lacks. */
+  isTrap(psm: Psm): boolean | undefined;
+  /** Absent unless each entrapment was made from a target. */
+  partnerOf?(psm: Psm): string | undefined;
+}
+
+async function fromFasta(path: string, { tag, decoy_prefix }: EntrapmentParameters): Promise<Traps> {
+  const isDecoy = (id: string): boolean => (decoy_prefix ? id.startsWith(decoy_prefix) : DECOY_NAME.test(id));
+  const proteins = (await readFasta(path)).filter(({ id }) => !isDecoy(id));
+  const sequences = new Map(proteins.map(({ id, sequence }) => [id, sequence.replaceAll('I', 'L')]));
+  const sides = groupBy(sequences, ([id]) => id.includes(tag));
+  const [traps, targets] = [sides.get(true) ?? [], sides.get(false) ?? []];
+  const [trapPeptides, targetPeptides] = [traps, targets].map(
+    (side) => new Set(side.flatMap(([, sequence]) => digest(sequence).filter(isSearchable))),
+  );
+  const ownPeptides = [...trapPeptides].filter((peptide) => !targetPeptides.has(peptide)).length;
+  if (ownPeptides === 0 || targetPeptides.size === 0)
+    throw new InputError(
+      `${path}: it needs targets, and entrapments with "${tag}" in their names; proteomics/entrap adds them`,
+    );
+  const originOf = (id: string): string | undefined => sequences.get(id.replace(tag, ''));
+  const namesOf = ({ proteins: names }: Psm): string[] => names.filter((name) => sequences.has(name));
+  const partnerOf = (psm: Psm): string | undefined => {
+    const [id] = namesOf(psm);
+    const start = sequences.get(id)?.indexOf(psm.peptide) ?? -1;
+    return start < 0 ? undefined : originOf(id)?.slice(start, start + psm.peptide.length);
+  };
+  const isPaired =
+    traps.length === targets.length && traps.every(([id, { length }]) => originOf(id)?.length === length);
+  return {
+    sizeRatio: ownPeptides / targetPeptides.size,
+    isTrap: (psm) => (namesOf(psm).length > 0 ? namesOf(psm).every((name) => name.includes(tag)) : undefined),
+    partnerOf: isPaired ? partnerOf : undefined,
+  };
+}
+
+/** In the columns that FDRBench writes and ProteoBench publishes. */
+async function fromPairs(path: string): Promise<Traps> {
+  const [table, columns] = await openSimpleTable(
+    path,
+    ['sequence', 'peptide_type', 'peptide_pair_index'],
+    'a list of pairs',
+  );
+  const [sequence, type, index] = columns;
+  const [targets, trapPairs, targetOfPair] = [new Set<string>(), new Map<string, number>(), new Map<number, string>()];
+  await table.each(columns, (row) => {
+    const [peptide, kind] = [peptideKey(row.text(sequence)), row.text(type).toLowerCase()];
+    if (kind === 'p_target') trapPairs.set(peptide, row.number(index));
+    if (kind !== 'target') return;
+    targets.add(peptide);
+    targetOfPair.set(row.number(index), peptide);
+  });
+  if (targets.size === 0 || trapPairs.size === 0)
+    throw new InputError(
+      `${path}: its peptide_type must be "target" for some rows and "p_target" for their entrapments`,
+    );
+  return {
+    sizeRatio: trapPairs.size / targets.size,
+    isTrap: ({ peptide }) => (targets.has(peptide) ? false : trapPairs.has(peptide) || undefined),
+    partnerOf: ({ peptide }) => targetOfPair.get(trapPairs.get(peptide) ?? Number.NaN),
+  };
+}
+
+export function readTraps(parameters: EntrapmentParameters, { inputs }: Context): Promise<Traps> {
+  if (inputs.pairs) return fromPairs(singlePath(inputs, 'pairs'));
+  if (inputs.fasta) return fromFasta(singlePath(inputs, 'fasta'), parameters);
+  throw new InputError('nothing tells which peptides are entrapments; give the "fasta" that was searched, or "pairs"');
+}
