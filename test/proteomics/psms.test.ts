@@ -53,6 +53,18 @@ test.each([
   await expect(scoreExpected(file(content), { peptides: 'AAK' })).rejects.toThrow(message);
 });
 
+test('spectra compete by their whole id, and lower case marks a modified residue', async () => {
+  const rows = [
+    ['PEPmTIDEK', 'a', 3, 'x.1.1.2'],
+    ['n[42]CCK', 'a', 2, 'x.2.2.2'],
+    ['DDK', 'rev_a', 1, 'x.3.3.2'],
+  ];
+  const { metrics } = await scoreExpected(file(tsv([['Peptide', 'Proteins', 'Score', 'Scan'], ...rows])), {
+    peptides: ['PEPMTIDEK', 'cck'],
+  });
+  expect(metrics).toMatchObject({ accepted_psms: 2, recovered_share: 1 });
+});
+
 describe('against truth', () => {
   const truth = file(
     tsv([
@@ -103,12 +115,11 @@ describe('entrapment', () => {
   );
   // One entrapment trails its target, one leads it, and one is alone.
   const order = [targets[0], traps[0], traps[1], targets[1], traps[2], targets[3], targets[4], targets[2]];
-  const table = (peptides, more = []) =>
+  const table = (peptides) =>
     file(
       tsv([
         ['Peptide', 'Proteins', 'Q-Value'],
-        ...peptides.map((peptide, rank) => [peptide, traps.includes(peptide) ? 'entrap_t' : 't', (rank + 1) / 700]),
-        ...more,
+        ...peptides.map((peptide, rank) => [peptide, 'P12345', (rank + 1) / 700]),
       ]),
     );
 
@@ -140,9 +151,10 @@ describe('entrapment', () => {
     });
   });
 
-  test('a search that could not have hit an entrapment is refused', async () => {
-    const decoys = Array.from({ length: 50 }, () => ['AAK', 'rev_t', 0.5]);
-    await expect(scoreEntrapment(table(targets, decoys), { fasta })).rejects.toThrow('another database was searched');
+  test('a search that could not have hit an entrapment never passes', async () => {
+    const { metrics } = await scoreEntrapment(table(targets), { fasta });
+    for (const name of ['combined_FDP', 'verdict_paired'])
+      expect(metrics[name].unavailable).toContain('none may have been searched');
     await expect(scoreEntrapment(table(targets), { fasta: file('>t\nAAAAAAAK\n') })).rejects.toThrow(
       'needs targets, and entrapments',
     );

@@ -108,6 +108,17 @@ test.each([
   expect(await score(content)).toEqual(await score(CLEAN));
 });
 
+test.each([
+  ['\t', ['2,065,695.5', '945,269']],
+  [';', ['2.065.695,5', '945.269']],
+  [';', ['2 065 695,5', '945 269']],
+  [';', ["2'065'695.5", '945269']],
+])('between %j, %j have groups of thousands', async (separator, [large, small]) => {
+  const rows = [HEADER, ['AAK', 2, 'a_HUMAN', small, small, '#NV', large], ['CCK', 2, 'a_YEAST', 1, 1, 1, 1, 1, 1]];
+  const metrics = await score(tsv(rows).replaceAll('\t', separator));
+  expect(metrics.mean_log2_empirical_HUMAN).toBeCloseTo(Math.log2(945_269 / 2_065_695.5), 9);
+});
+
 test('rows that straddle the blocks in which a file is read are whole', async () => {
   const rows = Array.from({ length: 30_000 }, (_, index) => [
     `P${index}K`,
@@ -146,7 +157,16 @@ test.each([
   ],
   ['a cut in its last row', CLEAN.slice(0, -5), /table.txt:5: this row has 7 cells, but the header names 9/],
   ['decimal commas between commas', tsv([HEADER, ...european]).replaceAll('\t', ','), /this row has 11 cells/],
-  ['a comma that may mark thousands', CLEAN.replace('800.125', '800,125'), /could mark decimals or thousands/],
+  [
+    'a comma that may mark thousands',
+    tsv([HEADER, ['AAK', 2, 'a_HUMAN', '800,125', 1, 1, 1, 1, 1]]),
+    /could mark decimals or thousands/,
+  ],
+  [
+    'points that may mark thousands',
+    quoted([HEADER, ['AAK', 2, 'a_HUMAN', 1.234, 1, 1, 1, 1, 1]], ';'),
+    /decimals or thousands/,
+  ],
   ['two decimal marks', CLEAN.replace('1.5', '1,5'), /the decimal mark is unclear/],
   ['an open quote', CLEAN.replace('DDK', '"DDK'), /table.txt:4: this row never ends/],
   ['UTF-16', Buffer.from(CLEAN, 'utf16le'), /save it as UTF-8/],
@@ -170,6 +190,7 @@ describe('bare accessions', () => {
     'report.tsv': report,
     'mapper.csv': 'description,gene_name\nsp|P10001|A_HUMAN,P10001\nsp|P00330|B_YEAST,P00330\n',
     'search.fasta': '>sp|P10001|A_HUMAN A\nAAK\n>P00330 B_YEAST\nCK\n>rev_sp|P10001|A_ECOLI\nKAA\n',
+    'human.fasta': '>sp|P10001|A_HUMAN A\nAAK\n',
     'other.fasta': '>sp|P99999|A_HUMAN A\nAAK\n',
   });
   const call = (...more) =>
@@ -191,6 +212,7 @@ describe('bare accessions', () => {
       code: 2,
       stderr: expect.stringMatching(/give --mapper or --fasta.*mapper.csv is not in the cache/),
     });
+    expect((await call('--fasta', 'human.fasta')).stderr).toContain('the mapping has none of YEAST');
     expect(await call('--fasta', 'other.fasta')).toMatchObject({
       code: 2,
       stderr: expect.stringContaining('even after mapping'),
@@ -220,6 +242,16 @@ describe('an own design', () => {
     ];
     for (const form of forms)
       expect((await score(table, { ...options, ...form })).mean_abs_epsilon_MOUSE).toBeCloseTo(1, 9);
+  });
+
+  test('leaves out the runs that it does not name, and must name species that are there', async () => {
+    const numbered = table.replace(/x(.*)y(.*)\bz/, 'A_1$1A_2$2B_1');
+    const runs = { A: 'A_2', B: 'B_1' };
+    expect((await score(numbered, { ...options, runs })).mean_abs_epsilon_MOUSE).toBeCloseTo(2, 9);
+    await expect(score(numbered, { ...options, runs: { A: 'x', B: 'y' } })).rejects.toThrow('lacks the runs');
+    await expect(score(numbered, { ...options, runs, ratios: { MOUSE: 1, Yeast: 2 } })).rejects.toThrow(
+      'no protein has "_Yeast"',
+    );
   });
 
   test('must say which way the ratios go, and have each run once', async () => {

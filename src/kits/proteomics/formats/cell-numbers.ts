@@ -1,49 +1,89 @@
 import { InputError } from '../../../core/errors.js';
 import { plainNumber } from '../../../io/text-table.js';
 
-const WITH_COMMA = /^[+-]?(\d+|[1-9]\d{0,2}([. \u00a0\u202f']\d{3})+),\d+(e[+-]?\d+)?$/i;
-const WITH_GROUPS = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/;
-/** Could be thousands in one locale, and decimals in another. */
-const DOUBTFUL = /^[+-]?[1-9]\d{0,2},\d{3}$/;
-/** Spectronaut's word for a value that failed its threshold. */
-const NO_VALUE = /^filtered$/i;
+type Mark = '.' | ',';
 
-/** Reads the numbers of one table, whose cells together tell whether a comma marks decimals. */
+const SPACED_GROUPS = /^[+-]?\d{1,3}([ \u00a0\u202f'\u2019]\d{3})+([.,]\d+)?$/;
+/** The ways to write a number under each decimal mark. */
+const STYLES: Record<Mark, RegExp> = {
+  '.': /^[+-]?(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?(e[+-]?\d+)?$/i,
+  ',': /^[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?(e[+-]?\d+)?$/i,
+};
+/** Spectronaut's word for a value that failed its threshold, and #N/A in other languages. */
+const NO_VALUE = /^(filtered|#nv|#n\/[db])$/i;
+
+function ungrouped(cell: string): string {
+  return SPACED_GROUPS.test(cell) ? cell.replace(/[^\d.,+-]/g, '') : cell;
+}
+
+/** The decimal marks under which a cell is a number. */
+function marksOf(cell: string): Mark[] {
+  const text = ungrouped(cell);
+  return (['.', ','] as const).filter(
+    (mark) => STYLES[mark].test(text) && (text === cell || !text.includes(mark === '.' ? ',' : '.')),
+  );
+}
+
+/** Reads the numbers of one table. Its cells together tell whether `1,234` and `1.234` are about one or about a thousand. */
 export class CellNumbers {
-  #withPoint: string | undefined;
-  #withComma: string | undefined;
-  #doubt: string | undefined;
+  readonly #mark: Mark | undefined;
+  readonly #distrustsPoints: boolean;
+  /** A cell that shows each decimal mark. */
+  readonly #shown: Partial<Record<Mark, string>> = {};
+  /** The first cell that was read on the guess of each mark. */
+  readonly #guessed: Partial<Record<Mark, string>> = {};
 
-  read(cell: string, place: () => string): number {
-    const plain = NO_VALUE.test(cell) ? Number.NaN : plainNumber(cell);
-    if (plain !== undefined && Math.abs(plain) !== Infinity) return this.note(plain, place);
-    if (DOUBTFUL.test(cell)) {
-      this.#doubt ??= `${place()}: the comma in "${cell}" could mark decimals or thousands; save numbers without separators`;
-      return Number(cell.replace(',', '.'));
-    }
-    if (WITH_COMMA.test(cell)) {
-      this.#withComma ??= `"${cell}" (${place()})`;
-      return Number(cell.replace(/[^\d,e+-]/gi, '').replace(',', '.'));
-    }
-    if (WITH_GROUPS.test(cell)) {
-      this.#withPoint ??= `"${cell}" (${place()})`;
-      return Number(cell.replaceAll(',', ''));
-    }
-    throw new InputError(`${place()}: "${cell.slice(0, 80)}" is not a finite number`);
+  /** `sample` is some cells from the start. Semicolons suggest a locale in which points group thousands. */
+  constructor(sample: readonly string[] = [], hasSemicolons = false) {
+    const marks = new Set(
+      sample
+        .map(marksOf)
+        .filter(({ length }) => length === 1)
+        .flat(),
+    );
+    this.#mark = marks.size === 1 ? [...marks][0] : undefined;
+    this.#distrustsPoints = this.#mark === ',' || (hasSemicolons && !this.#mark);
   }
 
-  /** Passes on a number that was written without a comma. */
+  /** Whether digits with a point can be taken as they are, and only passed to `note`. */
+  get trustsPoints(): boolean {
+    return !this.#distrustsPoints;
+  }
+
+  read(cell: string, place: () => string): number {
+    const marks = marksOf(cell);
+    if (marks.length === 0) {
+      const plain = NO_VALUE.test(cell) ? Number.NaN : plainNumber(cell);
+      if (plain !== undefined && Math.abs(plain) !== Infinity) return plain;
+      throw new InputError(`${place()}: "${cell.slice(0, 80)}" is not a finite number`);
+    }
+    const written = /[.,]/.exec(cell)?.[0] as Mark | undefined;
+    const isClear = marks.length === 1 || (written === '.' && this.trustsPoints);
+    const mark = isClear ? marks[0] : (this.#mark ?? written ?? '.');
+    if (written) (isClear ? this.#shown : this.#guessed)[mark] ??= `"${cell}" (${place()})`;
+    return Number(
+      ungrouped(cell)
+        .replaceAll(mark === '.' ? ',' : '.', '')
+        .replace(',', '.'),
+    );
+  }
+
   note(value: number, place: () => string): number {
-    if (!this.#withPoint && value % 1) this.#withPoint = `"${value}" (${place()})`;
+    if (!this.#shown['.'] && value % 1) this.#shown['.'] = `"${value}" (${place()})`;
     return value;
   }
 
   /** Refuses a table that leaves its decimal mark in doubt. */
   finish(): void {
-    if (this.#withPoint && this.#withComma)
+    const { '.': point, ',': comma } = this.#shown;
+    if (point && comma)
       throw new InputError(
-        `both ${this.#withPoint} and ${this.#withComma} occur, so the decimal mark is unclear; save numbers in one style`,
+        `both ${point} and ${comma} occur, so the decimal mark is unclear; save numbers in one style`,
       );
-    if (this.#doubt && !this.#withComma) throw new InputError(this.#doubt);
+    const doubt = (['.', ','] as const)
+      .map((mark) => !this.#shown[mark] && mark !== this.#mark && this.#guessed[mark])
+      .find(Boolean);
+    if (doubt)
+      throw new InputError(`the separator in ${doubt} could mark decimals or thousands; save numbers without groups`);
   }
 }

@@ -4,9 +4,11 @@ import { decodeText } from '../../../io/files.js';
 import { readChunks } from './bytes.js';
 import { CellNumbers } from './cell-numbers.js';
 import { Scanner } from './scanner.js';
-import { type Candidates, MOST_TITLE_LINES, type Row } from './table.js';
+import { type Candidates, MOST_TITLE_LINES, type Row, type RowOptions } from './table.js';
 
 const SEPARATORS = Buffer.from('\t,;|');
+const SEMICOLON = SEPARATORS[2];
+const SAMPLED_ROWS = 200;
 const MOST_ROW_BYTES = 16 << 20;
 const BOM = /^\ufeff/;
 
@@ -14,26 +16,39 @@ interface Layout {
   path: string;
   separator: number;
   header: string[];
+  /** The start of the file. */
+  head: Buffer;
   /** Where the rows start. */
   skippedBytes: number;
   headerLine: number;
 }
 
+function sampleCells({ head, separator, skippedBytes }: Layout, columns: readonly number[]): string[] {
+  const scanner = new Scanner(separator);
+  const cells: string[] = [];
+  scanner.append(head.subarray(skippedBytes));
+  while (scanner.line < SAMPLED_ROWS && scanner.next(false))
+    cells.push(...columns.map((column) => scanner.text(column)));
+  return cells;
+}
+
 async function scan(
-  { path, separator, header, skippedBytes, headerLine }: Layout,
+  layout: Layout,
   columns: readonly number[],
   visit: (row: Row) => void,
-  spills = false,
+  { spills, mayLack = [] }: RowOptions = {},
 ): Promise<void> {
+  const { path, separator, header, skippedBytes, headerLine } = layout;
   const scanner = new Scanner(separator);
-  const numbers = new CellNumbers();
+  const numbers = new CellNumbers(sampleCells(layout, columns), separator === SEMICOLON);
+  const { trustsPoints } = numbers;
   const place = (): string => `${path}:${headerLine + scanner.line}`;
   const places = header.map((name) => (): string => `${place()}, column "${name}"`);
   const row: Row = {
     text: (column) => scanner.text(column),
     number(column) {
       if (column < 0) return Number.NaN;
-      const value = scanner.decimal(column);
+      const value = trustsPoints ? scanner.decimal(column) : Number.NaN;
       return Number.isNaN(value)
         ? numbers.read(scanner.text(column), places[column])
         : numbers.note(value, places[column]);
@@ -42,7 +57,7 @@ async function scan(
     place,
   };
   const namedWidth = header.findLastIndex(Boolean) + 1;
-  const neededWidth = Math.max(...columns) + 1;
+  const neededWidth = Math.max(...columns.filter((column) => !mayLack.includes(column))) + 1;
   // Excel leaves out empty cells at the end of a row, but a file that stops in mid-row was cut short.
   const fits = (): boolean =>
     scanner.width > header.length
@@ -96,8 +111,8 @@ export async function openDelimited(path: string): Promise<Candidates> {
         const firstRow = asText(following?.[1]);
         if (line[0] === '"' && /^"\d+"/.test(firstRow) && split(firstRow, separator).length === header.length + 1)
           header.unshift('');
-        const layout = { path, separator, header, skippedBytes, headerLine };
-        yield { header, each: (columns, visit, options) => scan(layout, columns, visit, options?.spills) };
+        const layout = { path, separator, header, head, skippedBytes, headerLine };
+        yield { header, each: (columns, visit, options) => scan(layout, columns, visit, options) };
       }
       [current, headerLine] = [following, headerLine + 1];
     }

@@ -1,7 +1,8 @@
 // Peptide-spectrum matches, as any of several programs write them.
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { dsvFormat } from 'd3-dsv';
-import type { Paths } from '../../../core/artifact.js';
+import { listPaths, type Paths } from '../../../core/artifact.js';
 import { InputError } from '../../../core/errors.js';
 import { listFiles } from './bytes.js';
 import { plainSequence } from './quant-layout.js';
@@ -11,11 +12,11 @@ import { listNames, openTable, requireColumns, shareOf, type Table } from './tab
 
 export interface Psm {
   run: string;
-  /** NaN where the table does not tell. */
+  /** The spectrum's id, or empty, and the scan number in that, or NaN. */
+  spectrum: string;
   scan: number;
   /** The residues alone, with L for I, since no search tells them apart. */
   peptide: string;
-  proteins: string[];
   isDecoy: boolean;
   /** Higher is better. */
   score: number;
@@ -29,7 +30,10 @@ interface PsmFormat {
   /** Those that must be there. */
   needs: readonly (keyof PsmFormat['columns'])[];
   columns: Partial<
-    Record<'peptide' | 'proteins' | 'run' | 'scan' | 'rank' | 'label' | 'score' | 'cost' | 'psmQ' | 'peptideQ', string>
+    Record<
+      'peptide' | 'proteins' | 'run' | 'scan' | 'rank' | 'label' | 'decoy' | 'score' | 'cost' | 'psmQ' | 'peptideQ',
+      string
+    >
   >;
   /** Whether further proteins fill further cells. */
   spills?: boolean;
@@ -70,8 +74,14 @@ const FORMATS: readonly PsmFormat[] = [
     needs: ['peptide', 'proteins', 'run', 'psmQ'],
     columns: {
       ...{ peptide: 'Stripped.Sequence', proteins: 'Protein.Ids', run: 'Run' },
-      ...{ psmQ: 'Q.Value', peptideQ: 'Global.Q.Value' },
+      ...{ psmQ: 'Q.Value', peptideQ: 'Global.Q.Value', decoy: 'Decoy' },
     },
+  },
+  {
+    tool: 'Percolator',
+    needs: ['peptide', 'proteins', 'score', 'psmQ'],
+    columns: { peptide: 'peptide', proteins: 'proteinIds', score: 'score', psmQ: 'q-value' },
+    spills: true,
   },
   {
     tool: 'custom',
@@ -87,6 +97,8 @@ const FORMATS: readonly PsmFormat[] = [
     columns: { peptide: 'Peptide', proteins: 'Proteins', run: 'Run', scan: 'Scan', score: 'Score' },
   },
 ];
+
+const MOST_PSMS = 5_000_000;
 
 function neededColumns({ needs, columns }: PsmFormat): string[] {
   return needs.flatMap((key) => columns[key] ?? []);
@@ -114,22 +126,33 @@ export function peptideKey(peptide: string): string {
   return plainSequence(peptide).replaceAll('I', 'L');
 }
 
-/** From a number, or an id such as `controllerType=0 controllerNumber=1 scan=12`. */
+/** From a number, an id such as `controllerType=0 controllerNumber=1 scan=12`, or a title such as `run.12.12.3`. */
 function scanNumber(id: string): number {
-  return Number((/\bscan=(\d+)/.exec(id) ?? /(\d+)$/.exec(id))?.[1]);
+  return Number((/\bscan=(\d+)/.exec(id) ?? /^(\d+)(?:\.0)?$/.exec(id) ?? /\.(\d+)\.\d+\.\d*(?:\s|$)/.exec(id))?.[1]);
+}
+
+/** The folders of Sage and of our workflows hold other tables too. */
+function listTables(paths: Paths): string[] {
+  return listPaths(paths).flatMap((path) =>
+    listFiles(
+      ['results.sage.tsv', 'psms'].map((name) => join(path, name)).find(existsSync) ?? path,
+      /\.(txt|[ct]sv|pin|parquet)$/i,
+      'tables',
+    ),
+  );
 }
 
 /** The first-ranked matches. `decoyPrefix` counts where a table has no column for decoys. */
 export async function readPsms(paths: Paths, decoyPrefix?: string): Promise<Psm[]> {
   const psms: Psm[] = [];
   const isDecoyName = (name: string): boolean => (decoyPrefix ? name.startsWith(decoyPrefix) : DECOY_NAME.test(name));
-  for (const path of listFiles(paths, /\.(txt|[ct]sv|pin|parquet)$/i, 'tables')) {
+  for (const path of listTables(paths)) {
     const { table, format } = await openPsms(path);
     const at = (key: keyof PsmFormat['columns']): number => table.column(format.columns[key]);
     const [peptide, proteins, run, scan] = [at('peptide'), at('proteins'), at('run'), at('scan')];
     const [rank, label, score, cost] = [at('rank'), at('label'), at('score'), at('cost')];
-    const [psmQ, peptideQ] = [at('psmQ'), at('peptideQ')];
-    const columns = [peptide, proteins, run, scan, rank, label, score, cost, psmQ, peptideQ];
+    const [psmQ, peptideQ, decoy] = [at('psmQ'), at('peptideQ'), at('decoy')];
+    const columns = [peptide, proteins, run, scan, rank, label, score, cost, psmQ, peptideQ, decoy];
     const runKeys = new Map<string, string>();
     await table.each(
       columns,
@@ -140,21 +163,22 @@ export async function readPsms(paths: Paths, decoyPrefix?: string): Promise<Psm[
         if (!runKeys.has(runName)) runKeys.set(runName, runKey(runName));
         const psm: Psm = {
           run: runKeys.get(runName) ?? '',
+          spectrum: row.text(scan).replace(/^nan$/i, ''),
           scan: scanNumber(row.text(scan)),
           peptide: peptideKey(row.text(peptide)),
-          proteins: names ? names.split(/\s*[;,]\s*/) : [],
-          isDecoy: false,
+          isDecoy:
+            label >= 0
+              ? row.number(label) < 0
+              : row.number(decoy) > 0 || (names !== '' && names.split(/\s*[;,]\s*/).every(isDecoyName)),
           score: score >= 0 ? row.number(score) : -row.number(cost >= 0 ? cost : psmQ),
           psmQ: row.number(psmQ),
           peptideQ: row.number(peptideQ),
         };
-        psm.isDecoy = label >= 0 ? row.number(label) < 0 : names !== '' && psm.proteins.every(isDecoyName);
         const isQ = (value: number, column: number): boolean => column < 0 || (value >= 0 && value <= 1);
         if (!psm.peptide || Number.isNaN(psm.score) || !isQ(psm.psmQ, psmQ) || !isQ(psm.peptideQ, peptideQ))
-          throw new InputError(
-            `${row.place()}: a match needs a peptide in capitals, a score, and q-values from 0 to 1`,
-          );
-        psms.push(psm);
+          throw new InputError(`${row.place()}: a match needs a peptide, a score, and q-values from 0 to 1`);
+        if (psms.push(psm) > MOST_PSMS)
+          throw new InputError(`${path}: the limit is ${MOST_PSMS} matches; score fewer runs at once`);
       },
       format,
     );
@@ -164,9 +188,7 @@ export async function readPsms(paths: Paths, decoyPrefix?: string): Promise<Psm[
 
 /** Targets that have their q-values, in the custom format. */
 export function writePsms(path: string, psms: readonly Psm[]): void {
-  const rows = psms.map((psm) =>
-    [psm.peptide, psm.proteins.join(';'), psm.run, psm.scan, psm.score, psm.psmQ, psm.peptideQ].map(String),
-  );
-  const header = ['Peptide', 'Proteins', 'Run', 'Scan', 'Score', 'Q-Value', 'Peptide Q-Value'];
+  const rows = psms.map((psm) => [psm.peptide, psm.run, psm.spectrum, psm.score, psm.psmQ, psm.peptideQ].map(String));
+  const header = ['Peptide', 'Run', 'Scan', 'Score', 'Q-Value', 'Peptide Q-Value'];
   writeFileSync(path, `${dsvFormat('\t').formatRows([header, ...rows])}\n`);
 }

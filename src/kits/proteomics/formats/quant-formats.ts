@@ -14,6 +14,8 @@ export interface QuantFormat {
   runColumn?: RegExp;
   /** Whether users name the runs, so that a few words more or fewer still match. */
   hasLooseRuns?: boolean;
+  /** Whether it calls the runs A_1, A_2 and so on. */
+  numbersRuns?: boolean;
   /** Columns that add proteins to `proteins`, that replace it, and that stand in where it is empty. */
   moreProteins?: string;
   betterProteins?: string;
@@ -147,6 +149,7 @@ export const QUANT_FORMATS = [
     charge: 'charge',
     proteins: 'protein_group',
     runColumn: /^abundance_(.*)$/i,
+    numbersRuns: true,
     bareAccessions: ',',
     modification: SQUARE,
   },

@@ -83,9 +83,11 @@ function listModifications(names: string, sites: string): string {
 /** The residues of a feature, or of a peptide as any program writes it. */
 export function plainSequence(modified: string): string {
   if (PLAIN.test(modified)) return modified;
+  // A terminus may be marked with n or c, and a modified residue with lower case.
   return modified
-    .replace(/\[.*?\]|\((?:[^()]|\([^()]*\))*\)/g, '')
-    .replace(/^.\.|\..$/g, '')
+    .replace(/^.\.(?=.*\..$)|(?<=^.\..*)\..$/g, '')
+    .replace(/^n\[.*?\]|c\[[^\]]*\]$|\[.*?\]|\((?:[^()]|\([^()]*\))*\)/g, '')
+    .toUpperCase()
     .replace(NO_RESIDUE, '');
 }
 

@@ -66,7 +66,7 @@ function refuseMissing(path: string, runs: Runs, found: ReadonlyMap<string, numb
 }
 
 function columnPerRun({ table, format }: QuantTable, runs: Runs, taken: readonly number[]): RunCells {
-  const find = runFinder(runs);
+  const find = runFinder(runs, format.numbersRuns);
   const named = table.header.flatMap((title, column) => {
     const name = format.runColumn ? format.runColumn.exec(title)?.slice(1).find(Boolean) : title;
     return name && !taken.includes(column) ? { name, column, place: find(name) } : [];
@@ -130,13 +130,17 @@ export async function readQuant(opened: QuantTable, design: Design, mapping?: Ma
   // Tables are mostly sorted by protein or by peptide, so neighbours repeat.
   let [lastProteins, lastFlags] = ['', 0];
 
-  await table.each([...cells.columns, ...runCells.columns], (row) => {
+  let isNamedInFull = false;
+
+  const visit = (row: Row): void => {
     if (!cells.counts(row)) return;
     const isObserved = runCells.read(row, values);
     const proteins = cells.proteins(row);
     if (proteins !== lastProteins) [lastProteins, lastFlags] = [proteins, flagsOf(proteins)];
     const flags = lastFlags | (cells.isFlaggedDecoy(row) ? DECOY : 0);
-    if (flags & BARE) throw new MappingNeeded();
+    // MaxQuant names all proteins in one way, whatever a few of them look like.
+    isNamedInFull ||= format.tool === 'MaxQuant' && proteins.includes('|');
+    if (flags & BARE && !isNamedInFull) throw new MappingNeeded();
     if (flags & DECOY) quant.decoyRows++;
     if (!isObserved || (!repeatsRows && (flags & CONTAMINANT || isShared(flags)))) return;
     const place = quant.placeOf(cells.feature(row));
@@ -144,7 +148,8 @@ export async function readQuant(opened: QuantTable, design: Design, mapping?: Ma
     quant.flags[place] |= flags;
     for (let run = 0, at = place * runCount; run < runCount; run++, at++)
       if (values[run] > 0 && !(repeatsRows && intensities[at])) intensities[at] += values[run];
-  });
+  };
+  await table.each([...cells.columns, ...runCells.columns], visit, { mayLack: long ? [] : runCells.columns });
   runCells.finish();
   // Repeated rows are one row with all their proteins.
   if (repeatsRows) quant.flags = quant.flags.map((flags) => (flags & CONTAMINANT || isShared(flags) ? 0 : flags));

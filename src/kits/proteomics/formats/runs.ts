@@ -63,12 +63,11 @@ export async function readRuns(path: string, conditions: readonly string[] = ['A
   return [a, b];
 }
 
-/** Finds a name among the runs, which are numbered through A and then B. */
-export function runFinder(runs: Runs): (name: string, isLoose?: boolean) => number | undefined {
+/** Finds a name among the runs, which are counted through A and then B. If `isNumbered`, B_1 is the first of B. */
+export function runFinder(runs: Runs, isNumbered = false): (name: string, isLoose?: boolean) => number | undefined {
   const all = runs.flat();
   const places = new Map<string, number>();
-  // WOMBAT numbers the runs within each condition.
-  for (const [side, first] of [0, runs[0].length].entries())
+  for (const [side, first] of isNumbered ? [0, runs[0].length].entries() : [])
     for (const index of runs[side].keys()) places.set(`${'ab'[side]}_${index + 1}`, first + index);
   for (const [place, { aliases = [] }] of all.entries()) for (const alias of aliases) places.set(runKey(alias), place);
   const doubled = [...groupBy(all, ({ name }) => runKey(name)).values()].find(({ length }) => length > 1);

@@ -4,7 +4,6 @@ import { resolve } from 'node:path';
 import type { Paths } from '../../../core/artifact.js';
 import { InputError } from '../../../core/errors.js';
 import { groupBy } from '../../../core/group.js';
-import { lastBytes } from '../../../io/log.js';
 import { firstBytes, isGzip, listFiles, readChunks } from './bytes.js';
 import { runKey } from './runs.js';
 
@@ -41,16 +40,27 @@ const ENDINGS: Partial<Record<SpectraKind, RegExp>> = {
   MGF: /END IONS(?![\s\S]*BEGIN IONS)/i,
 };
 
-/** Engines search what they can read of a file that is cut short, packed or not, and say nothing. */
-export async function requireWhole(path: string, signal: AbortSignal): Promise<void> {
-  let kind = spectraKind(path);
-  let tail = kind in ENDINGS ? lastBytes(path, PEEKED_BYTES) : '';
-  if (kind === 'gzip')
-    for await (const chunk of readChunks(path)) {
-      signal.throwIfAborted();
-      if (kind === 'gzip') kind = kindOfContent(chunk.toString('latin1', 0, PEEKED_BYTES));
-      tail = (tail + chunk.subarray(-PEEKED_BYTES).toString('latin1')).slice(-PEEKED_BYTES);
-    }
-  if (ENDINGS[kind]?.test(tail) === false)
+/** A spectrum that says it has no ions, and the last peak of one in MGF. */
+const COUNTED = /"MS:1000285"[^>]*value="0(?:\.0*)?"|^\d[^\n]*\n\s*END IONS/gim;
+
+/**
+ * Engines search what they can read of a file that is cut short or damaged, and say nothing. This refuses the first kind,
+ * and gives the number of spectra with peaks by which to tell the second, or 0 if the format does not say.
+ */
+export async function countSpectra(path: string, signal: AbortSignal): Promise<number> {
+  const outer = spectraKind(path);
+  if (outer !== 'gzip' && !(outer in ENDINGS)) return 0;
+  let kind: SpectraKind | undefined;
+  let [tail, declared, counted] = ['', 0, 0];
+  for await (const chunk of readChunks(path)) {
+    signal.throwIfAborted();
+    const text = tail + chunk.toString('latin1');
+    kind ??= kindOfContent(text.slice(0, PEEKED_BYTES));
+    declared ||= Number(/<spectrumList [^>]*count="(\d+)"/.exec(text)?.[1] ?? 0);
+    for (const { 0: found, index } of text.matchAll(COUNTED)) if (index + found.length > tail.length) counted++;
+    tail = text.slice(-PEEKED_BYTES);
+  }
+  if (kind && ENDINGS[kind]?.test(tail) === false)
     throw new InputError(`${path}: this ${kind} file is cut short; copy or convert it again`);
+  return kind === 'MGF' ? counted : declared - counted;
 }

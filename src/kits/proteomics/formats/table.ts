@@ -13,13 +13,20 @@ export interface Row {
   place(): string;
 }
 
+export interface RowOptions {
+  /** Whether the last column may go on in further cells. */
+  spills?: boolean;
+  /** Columns that a row may leave out at its end. */
+  mayLack?: readonly number[];
+}
+
 export interface Table {
   path: string;
   header: readonly string[];
   /** The place of a column, whatever its letter case, or -1. */
   column(name: string | undefined): number;
   /** Only the listed columns may be read. Throwing ends the reading. */
-  each(columns: readonly number[], visit: (row: Row) => void, options?: { spills?: boolean }): Promise<void>;
+  each(columns: readonly number[], visit: (row: Row) => void, options?: RowOptions): Promise<void>;
 }
 
 /** How well a line's cells fit a header that the reader knows: from 0 for not at all, to 1. */

@@ -10,6 +10,7 @@ import { bareRunName } from '../formats/runs.js';
 import type { CometParameters } from './declarations.js';
 import {
   crash,
+  hasDecoys,
   hasRows,
   ignoredSettings,
   listenTo,
@@ -66,6 +67,11 @@ function diagnose(utterance: Utterance, path: string): StageError | undefined {
   if (complaint) return new StageError('settings', `Comet: ${oneLine(complaint)}; "-p" writes its current template`);
   if (/no spectra searched|Failure reading input/.test(said))
     return unreadable('Comet', path, /Load spectra:(?! Warning)(.*)/.exec(said)?.[1] ?? '', EXPLANATIONS);
+  const damage = /parseOffset.*|Syntax error parsing XML.*/.exec(said)?.[0];
+  if (damage)
+    return unreadable('Comet', path, damage, {
+      'indexed mzML': 'it is damaged, or its index is stale; proteomics/index makes a new one',
+    });
   // It stops without a word at a file whose extension it does not know.
   if (failure?.errorClass === 'exit' && !/Search start|Error/i.test(said))
     return unreadable('Comet', path, '', EXPLANATIONS);
@@ -83,7 +89,7 @@ export async function run(parameters: CometParameters, context: Context): Promis
   mkdirSync(join(context.folder, 'psms'));
   const psms: Record<string, string> = {};
   const unknown = new Set<string>();
-  for (const path of spectra) {
+  for (const path of spectra.keys()) {
     const name = bareRunName(path);
     const utterance = await listenTo(
       [...commandOf(parameters, context), '-Pcomet.params', `-D${fasta}`, `-N${name}.comet`, path],
@@ -99,10 +105,15 @@ export async function run(parameters: CometParameters, context: Context): Promis
     for (const [, key] of utterance.said.matchAll(/invalid parameter found: (\w+)/g)) unknown.add(key);
   }
   const unmatched = Object.keys(psms).filter((name) => !hasRows(psms[name], HEADER_LINES));
-  if (unmatched.length === spectra.length) throw noMatches('Comet');
+  if (unmatched.length === spectra.size) throw noMatches('Comet');
   const warnings = [
     ...ignoredSettings('Comet', [...unknown]),
     ...unmatched.map((name) => `Comet matched no spectrum of ${name}`),
   ];
+  if (
+    Number(settingOf(given.text, 'decoy_search')) > 0 &&
+    (await hasDecoys(fasta, settingOf(given.text, 'decoy_prefix') || 'DECOY_'))
+  )
+    warnings.push('the database has decoys and Comet made more, so q-values are too high; set "decoy_search = 0"');
   return { outputs: { psms, settings }, warnings: warnings.length > 0 ? warnings : undefined };
 }

@@ -8,7 +8,8 @@ import { expandVariables } from '../../../core/variables.js';
 import { readText } from '../../../io/files.js';
 import { lastBytes } from '../../../io/log.js';
 import { firstBytes, isGzip } from '../formats/bytes.js';
-import { requireWhole, type SpectraKind, spectraFiles, spectraKind } from '../formats/spectra.js';
+import { readFasta } from '../formats/fasta.js';
+import { countSpectra, type SpectraKind, spectraFiles, spectraKind } from '../formats/spectra.js';
 
 const MOST_SAID_BYTES = 16 << 20;
 
@@ -21,10 +22,14 @@ export function readSettings(name: string, { origins, env }: Context): { path: s
   }
 }
 
-/** Refuses the inputs that an engine would search in part, or take for something else, without a word. */
-export async function searchInputs({ inputs, signal }: Context): Promise<{ spectra: string[]; fasta: string }> {
-  const [spectra, fasta] = [spectraFiles(inputs.spectra), resolve(singlePath(inputs, 'fasta'))];
-  for (const path of spectra) await requireWhole(path, signal).catch(asFormatError);
+/** Refuses the inputs that an engine would search in part, or take for something else, without a word. Each file comes with its count. */
+export async function searchInputs({
+  inputs,
+  signal,
+}: Context): Promise<{ spectra: Map<string, number>; fasta: string }> {
+  const [spectra, fasta] = [new Map<string, number>(), resolve(singlePath(inputs, 'fasta'))];
+  for (const path of spectraFiles(inputs.spectra))
+    spectra.set(path, await countSpectra(path, signal).catch(asFormatError));
   if (!isGzip(fasta) && !/^(\xef\xbb\xbf)?\s*[>;#]/.test(firstBytes(fasta, 1024)))
     throw new StageError('format', `${fasta}: this is not FASTA, which starts with ">"`);
   return { spectra, fasta };
@@ -33,6 +38,10 @@ export async function searchInputs({ inputs, signal }: Context): Promise<{ spect
 /** Rethrows a reader's refusal under the class by which a matrix of engines shows it. */
 export function asFormatError(error: unknown): never {
   throw error instanceof InputError ? new StageError('format', error.message) : error;
+}
+
+export async function hasDecoys(fasta: string, tag: string): Promise<boolean> {
+  return (await readFasta(fasta).catch(asFormatError)).some(({ id }) => id.includes(tag));
 }
 
 export interface Utterance {

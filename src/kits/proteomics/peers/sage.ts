@@ -11,6 +11,7 @@ import { hashText } from '../../../io/hash.js';
 import { SAGE_RELEASE, type SageParameters } from './declarations.js';
 import {
   crash,
+  hasDecoys,
   hasRows,
   ignoredSettings,
   listenTo,
@@ -64,7 +65,7 @@ export async function setUp(parameters: SageParameters, context: Context): Promi
   return { version, settingsSha256: hashText(text) };
 }
 
-function diagnose(utterance: Utterance, spectra: readonly string[]): StageError | undefined {
+function diagnose(utterance: Utterance, spectra: ReadonlyMap<string, number>): StageError | undefined {
   const { said, failure } = utterance;
   const complaint = /^Error: ([\s\S]*)/m.exec(said)?.[1] ?? /^\[\S+ +ERROR [^\]]*\] (?!- )(.*)/m.exec(said)?.[1];
   if (failure && complaint)
@@ -72,11 +73,17 @@ function diagnose(utterance: Utterance, spectra: readonly string[]): StageError 
       /^Failed to build database/.test(complaint) ? 'format' : 'settings',
       `Sage: ${oneLine(complaint)}`,
     );
-  for (const path of spectra) {
+  for (const [path, count] of spectra) {
     const reports = said
       .split(`] - ${path}: `)
       .slice(1)
       .map((rest) => rest.split('\n')[0]);
+    const read = Number(/^read (\d+)/.exec(reports[0] ?? '')?.[1]);
+    if (read > 0 && read < count)
+      return new StageError(
+        'format',
+        `Sage read only ${read} of the ${count} spectra in ${path}, which is damaged; copy or convert it again`,
+      );
     const report = reports.find((line) => !/^read [1-9]/.test(line));
     if (report !== undefined)
       return unreadable('Sage', path, report.replace(/^read 0.*/, ''), { mzXML: 'it is mzXML; convert it to mzML' });
@@ -85,7 +92,8 @@ function diagnose(utterance: Utterance, spectra: readonly string[]): StageError 
     return new StageError('format', 'Sage needs centroided MS2 spectra; convert them with peak picking');
   const panic = /panicked at [^\n]*\n?.*/.exec(said)?.[0];
   // That crate holds its readers.
-  const unread = panic?.includes('sage-cloudpath') && spectra.find((path) => !said.includes(`] - ${path}: `));
+  const unread =
+    panic?.includes('sage-cloudpath') && [...spectra.keys()].find((path) => !said.includes(`] - ${path}: `));
   if (unread) return unreadable('Sage', unread, panic ?? '', {});
   return failure && crash(utterance, 'Sage', panic);
 }
@@ -119,14 +127,21 @@ export async function run(parameters: SageParameters, context: Context): Promise
     ...(threads && { RAYON_NUM_THREADS: threads }),
   };
   const utterance = await withSage(parameters, context, (command) =>
-    listenTo([...command, given.path, ...spectra, ...options], context, { env: variables }),
+    listenTo([...command, given.path, ...spectra.keys(), ...options], context, { env: variables }),
   );
   const fault = diagnose(utterance, spectra);
   if (fault) throw fault;
   const [psms, quant, settings] = ['results.sage.tsv', 'lfq.tsv', 'results.json'].map((name) => join(folder, name));
   if (!existsSync(psms) || !existsSync(settings)) throw crash(utterance, 'Sage');
   if (!hasRows(psms, 1)) throw noMatches('Sage');
-  const warnings = ignoredSettings('Sage', keysMissingFrom(JSON.parse(readText(settings)), JSON.parse(given.text)));
+  const effective = JSON.parse(readText(settings));
+  const { generate_decoys, decoy_tag } = effective.database;
+  if (generate_decoys === false && !(await hasDecoys(fasta, decoy_tag)))
+    throw new StageError(
+      'settings',
+      `"generate_decoys" is false and no protein has "${decoy_tag}" in its name, so Sage accepted every match`,
+    );
+  const warnings = ignoredSettings('Sage', keysMissingFrom(effective, JSON.parse(given.text)));
   const hasQuant = existsSync(quant);
   if (hasQuant && !hasRows(quant, 1))
     warnings.push('Sage quantified nothing; it needs MS1 scans, and over 100 peptides within 1%');

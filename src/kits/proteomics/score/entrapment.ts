@@ -7,14 +7,13 @@ import { count } from '../../../core/words.js';
 import type { Psm } from '../formats/psms.js';
 import type { EntrapmentParameters } from './declarations.js';
 import { fdpFigure } from './figures.js';
-import { loadSearch, type Search } from './q-values.js';
+import { loadSearch } from './q-values.js';
 import { spoilPsms } from './spoil.js';
 import { readTraps, type Traps } from './traps.js';
 
 /** Beyond it, the results are taken to be from another database. */
 const MOST_UNKNOWN_SHARE = 0.1;
-/** False matches that should have hit an entrapment. With this many and none that did, the chance is 2 in a billion. */
-const SURE_HITS = 20;
+const NO_TRAPS = 'no entrapment is matched at any score, so none may have been searched; give the unfiltered results';
 const VERDICTS = ['invalid', 'inconclusive', 'valid'];
 
 interface Discovery {
@@ -44,36 +43,28 @@ function estimate(
   const hits = accepted.filter(({ isTrap }) => isTrap);
   const alone = hits.filter(({ partnerQ }) => partnerQ > q).length;
   const ahead = hits.filter(({ partnerQ, beatsPartner }) => partnerQ <= q && beatsPartner).length;
-  const lower = hits.length / accepted.length;
-  const paired = traps.partnerOf ? (hits.length + alone + 2 * ahead) / accepted.length : Number.NaN;
+  // A search of a database without the entrapments would pass, whatever its errors.
+  const judged = discoveries.some(({ isTrap }) => isTrap) ? accepted.length : Number.NaN;
+  const lower = hits.length / judged;
+  const paired = traps.partnerOf ? (hits.length + alone + 2 * ahead) / judged : Number.NaN;
   return { accepted: accepted.length, hits: hits.length, lower, combined: lower * (1 + 1 / traps.sizeRatio), paired };
 }
 
-/** A search of a database without the entrapments would pass, whatever its errors. */
-function requireSameDatabase(path: string, { peptides, decoys }: Search, known: readonly Psm[], traps: Traps): void {
-  if (known.length < (1 - MOST_UNKNOWN_SHARE) * peptides.length)
-    throw new InputError(
-      `${path}: ${peptides.length - known.length} of its ${peptides.length} peptides are not in the entrapment database; give the one that was searched`,
-    );
-  const expectedHits = (decoys * traps.sizeRatio) / (1 + traps.sizeRatio);
-  if (expectedHits >= SURE_HITS && !known.some(traps.isTrap))
-    throw new InputError(
-      `${path}: it has ${decoys} decoys but no entrapment at any score, so another database was searched`,
-    );
-}
-
 export async function run(parameters: EntrapmentParameters, context: Context): Promise<Products> {
-  const traps = await readTraps(parameters, context);
   const search = await loadSearch(parameters, context);
+  const traps = await readTraps(search.peptides, parameters, context);
   const known = search.peptides.filter((psm) => traps.isTrap(psm) !== undefined);
-  requireSameDatabase(listPaths(context.inputs.psms)[0], search, known, traps);
+  const unknown = search.peptides.length - known.length;
+  if (unknown > MOST_UNKNOWN_SHARE * search.peptides.length)
+    throw new InputError(
+      `${listPaths(context.inputs.psms)[0]}: ${unknown} of its ${search.peptides.length} peptides are not in the entrapment database; give the one that was searched`,
+    );
   const discoveries = discoveriesOf(known, traps);
   const { q } = parameters;
   const { accepted, hits, lower, combined, paired } = estimate(discoveries, traps, q);
   const verdictOf = (upper: number): number => (Number.isNaN(upper) ? upper : upper <= q ? 1 : lower > q ? -1 : 0);
-  const none = 'no peptide is accepted at this q-value';
+  const none = accepted > 0 ? NO_TRAPS : 'no peptide is accepted at this q-value';
   const unpaired = traps.partnerOf ? none : 'the entrapments are not shuffled targets';
-  const unknown = search.peptides.length - known.length;
   const verdict = VERDICTS[verdictOf(traps.partnerOf ? paired : combined) + 1] ?? 'unavailable';
   const curves = (['lower', 'combined', ...(traps.partnerOf ? (['paired'] as const) : [])] as const).map((name) => [
     name,

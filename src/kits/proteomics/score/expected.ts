@@ -16,10 +16,9 @@ async function expectedPeptides({ peptides }: ExpectedParameters, { truth }: Con
   }
   if (listed.length === 0)
     throw new InputError('no peptide is expected; list some in "peptides", or in the truth of that name');
-  const keyOf = (peptide: string): string => peptideKey(/[A-Z]/.test(peptide) ? peptide : peptide.toUpperCase());
-  const unreadable = listed.find((peptide) => !keyOf(peptide));
+  const unreadable = listed.find((peptide) => !peptideKey(peptide));
   if (unreadable !== undefined) throw new InputError(`"${unreadable}" is not a peptide`);
-  return new Map(listed.map((peptide) => [keyOf(peptide), peptide]));
+  return new Map(listed.map((peptide) => [peptideKey(peptide), peptide]));
 }
 
 export async function run(parameters: ExpectedParameters, context: Context): Promise<Products> {

@@ -31,6 +31,22 @@ function hasSpecies(quant: Quant | undefined): boolean {
   return quant?.flags.some((flags) => flags & SPECIES_BITS) ?? false;
 }
 
+export function absentSpecies({ flags }: Quant, { ratios }: Design): string[] {
+  const present = flags.reduce((all, each) => all | each, 0);
+  return Object.keys(ratios).filter((_, index) => !(present & (1 << index)));
+}
+
+/** The scores would be those of the other species alone. */
+function refuseUnmapped(path: string, quant: Quant, design: Design, mapping: Mapping): void {
+  if (quant.flags.subarray(0, quant.features.size).every((flags) => flags & SPECIES_BITS)) return;
+  const names = [...mapping.values()];
+  const lacking = absentSpecies(quant, design).find((species) => !names.some((name) => name.includes(`_${species}`)));
+  if (lacking)
+    throw new InputError(
+      `${path}: some of its proteins get no species, and the mapping has none of ${lacking}; ${REMEDY}`,
+    );
+}
+
 export async function loadQuant(design: Design, context: Context, publishedMapper?: boolean): Promise<Quant> {
   const path = singlePath(context.inputs, 'quant');
   const opened = await openQuant(path, design);
@@ -45,7 +61,10 @@ export async function loadQuant(design: Design, context: Context, publishedMappe
     if (!mapping && (publishedMapper ?? !quant)) mapping = await publishedMapping(path, context);
     if (mapping) quant = await readQuant(opened, design, mapping);
   }
-  if (quant && hasSpecies(quant)) return quant;
+  if (quant && hasSpecies(quant)) {
+    if (mapping) refuseUnmapped(path, quant, design, mapping);
+    return quant;
+  }
   if (quant?.features.size === 0)
     throw new StageError(
       'empty',

@@ -6,7 +6,7 @@ import type { Quant } from '../formats/quant.js';
 import { type Runs, readRuns } from '../formats/runs.js';
 import { summarise } from './features.js';
 import { ratioFigures } from './figures.js';
-import { loadQuant } from './load-quant.js';
+import { absentSpecies, loadQuant } from './load-quant.js';
 import { MODULES, type Module } from './modules.js';
 import type { ScoreParameters } from './proteobench-declaration.js';
 import { metricsAt } from './proteobench-metrics.js';
@@ -34,7 +34,11 @@ async function designOf(parameters: ScoreParameters, context: Context): Promise<
   return { ...module, runs, ratios, level };
 }
 
-function warningsOn({ features, intensities, runCount }: Quant, { runs }: Module): string[] | undefined {
+function warningsOn(
+  { features, intensities, runCount }: Quant,
+  { runs }: Module,
+  absent: readonly string[],
+): string[] | undefined {
   const isObserved = (run: number): boolean => {
     for (let at = run; at < intensities.length; at += runCount) if (intensities[at] > 0) return true;
     return false;
@@ -42,6 +46,7 @@ function warningsOn({ features, intensities, runCount }: Quant, { runs }: Module
   const warnings = runs
     .flat()
     .flatMap(({ name }, run) => (isObserved(run) ? [] : `the run ${name} has no intensities`));
+  warnings.push(...absent.map((species) => `no feature is of ${species}`));
   if (features.nameOf(0).endsWith('/-1'))
     warnings.push('Sage has summed the charge states, so these are not ions; set "combine_charge_states" to false');
   return warnings.length > 0 ? warnings : undefined;
@@ -51,6 +56,12 @@ export async function run(parameters: ScoreParameters, context: Context): Promis
   const { min_observations: headline, levels, published_mapper } = parameters;
   const design = await designOf(parameters, context);
   const quant = await context.span('read', () => loadQuant(design, context, published_mapper));
+  const absent = absentSpecies(quant, design);
+  // ProteoBench scores a module without one, but in a design of one's own it is most likely a slip.
+  if (parameters.ratios && absent.length > 0)
+    throw new InputError(
+      `${singlePath(context.inputs, 'quant')}: no protein has "_${absent[0]}" in its name; correct it in "ratios", letter case too`,
+    );
   const features = summarise(quant, design);
   const byLevel = new Map(
     [...new Set([headline, ...levels])].map((level) => [level, metricsAt(level, quant, features, design)]),
@@ -69,7 +80,7 @@ export async function run(parameters: ScoreParameters, context: Context): Promis
       ...levels.map((level) => named(`k${level}.`, level)),
     ),
     figures: context.wantsFigures ? ratioFigures(quant, features, design, headline) : undefined,
-    warnings: warningsOn(quant, design),
+    warnings: warningsOn(quant, design, absent),
   };
 }
 

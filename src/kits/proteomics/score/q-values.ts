@@ -24,7 +24,7 @@ export function competitionQ(ranked: readonly Pick<Psm, 'score' | 'isDecoy'>[], 
 }
 
 function compete(ranked: readonly Psm[], extraDecoys: number): Psm[] {
-  const winners = firstOfEach(ranked, (psm) => (Number.isNaN(psm.scan) ? psm : `${psm.run} ${psm.scan}`));
+  const winners = firstOfEach(ranked, (psm) => (psm.spectrum ? `${psm.run} ${psm.spectrum}` : psm));
   const peptideOf = ({ peptide, isDecoy }: Psm): string => (isDecoy ? `-${peptide}` : peptide);
   const best = firstOfEach(winners, peptideOf);
   const [psmQ, bestQ] = [winners, best].map((list) => competitionQ(list, extraDecoys));
@@ -37,7 +37,6 @@ export interface Search {
   targets: Psm[];
   /** The match that stands for each peptide, by rising q-value. */
   peptides: Psm[];
-  decoys: number;
 }
 
 export async function loadSearch({ decoy_prefix, extra_decoys }: Acceptance, { inputs }: Context): Promise<Search> {
@@ -51,12 +50,12 @@ export async function loadSearch({ decoy_prefix, extra_decoys }: Acceptance, { i
     throw new InputError(`${path}: only some of these tables have q-values; score each engine on its own`);
   if (lackingQ > 0 && decoys === 0)
     throw new InputError(
-      `${path}: it has neither q-values nor decoys; search with decoys, or say how they are named with "decoy_prefix"`,
+      `${path}: it has neither q-values nor decoys; search with  or say how they are named with "decoy_prefix"`,
     );
   const targets = (lackingQ > 0 ? compete(all, extra_decoys) : all).filter(({ isDecoy }) => !isDecoy);
   for (const psm of targets) if (Number.isNaN(psm.peptideQ)) psm.peptideQ = psm.psmQ;
   const byQ = targets.toSorted((a, b) => a.peptideQ - b.peptideQ);
-  return { targets, peptides: firstOfEach(byQ, ({ peptide }) => peptide), decoys };
+  return { targets, peptides: firstOfEach(byQ, ({ peptide }) => peptide) };
 }
 
 export function acceptedPsms({ targets }: Search, q: number): Psm[] {

@@ -19,7 +19,36 @@ export interface Traps {
   partnerOf?(psm: Psm): string | undefined;
 }
 
-async function fromFasta(path: string, { tag, decoy_prefix }: EntrapmentParameters): Promise<Traps> {
+const KEY_RESIDUES = 5;
+
+/** Five bits for each of the last five residues. */
+function rolled(key: number, residue: number): number {
+  return ((key << 5) | (residue & 31)) & (2 ** (5 * KEY_RESIDUES) - 1);
+}
+
+/** Where each peptide first occurs, in one pass over the proteins. */
+function locate(
+  peptides: readonly Psm[],
+  proteins: readonly [id: string, sequence: string][],
+): Map<string, { id: string; start: number }> {
+  const byStart = groupBy(peptides, ({ peptide }) => Buffer.from(peptide.slice(0, KEY_RESIDUES)).reduce(rolled, 0));
+  const places = new Map<string, { id: string; start: number }>();
+  for (const [id, sequence] of proteins)
+    for (let end = 0, key = 0; end < sequence.length; end++) {
+      key = rolled(key, sequence.charCodeAt(end));
+      const [start, candidates] = [end + 1 - KEY_RESIDUES, byStart.get(key)];
+      if (!candidates || start < 0) continue;
+      for (const { peptide } of candidates)
+        if (!places.has(peptide) && sequence.startsWith(peptide, start)) places.set(peptide, { id, start });
+    }
+  return places;
+}
+
+async function fromFasta(
+  path: string,
+  peptides: readonly Psm[],
+  { tag, decoy_prefix }: EntrapmentParameters,
+): Promise<Traps> {
   const isDecoy = (id: string): boolean => (decoy_prefix ? id.startsWith(decoy_prefix) : DECOY_NAME.test(id));
   const proteins = (await readFasta(path)).filter(({ id }) => !isDecoy(id));
   const sequences = new Map(proteins.map(({ id, sequence }) => [id, sequence.replaceAll('I', 'L')]));
@@ -34,17 +63,17 @@ async function fromFasta(path: string, { tag, decoy_prefix }: EntrapmentParamete
       `${path}: it needs targets, and entrapments with "${tag}" in their names; proteomics/entrap adds them`,
     );
   const originOf = (id: string): string | undefined => sequences.get(id.replace(tag, ''));
-  const namesOf = ({ proteins: names }: Psm): string[] => names.filter((name) => sequences.has(name));
-  const partnerOf = (psm: Psm): string | undefined => {
-    const [id] = namesOf(psm);
-    const start = sequences.get(id)?.indexOf(psm.peptide) ?? -1;
-    return start < 0 ? undefined : originOf(id)?.slice(start, start + psm.peptide.length);
+  // By sequence, since programs shorten the names of proteins. Targets come first, as a peptide that both have is theirs.
+  const places = locate(peptides, [...targets, ...traps]);
+  const partnerOf = ({ peptide }: Psm): string | undefined => {
+    const { id = '', start = 0 } = places.get(peptide) ?? {};
+    return originOf(id)?.slice(start, start + peptide.length);
   };
   const isPaired =
     traps.length === targets.length && traps.every(([id, { length }]) => originOf(id)?.length === length);
   return {
     sizeRatio: ownPeptides / targetPeptides.size,
-    isTrap: (psm) => (namesOf(psm).length > 0 ? namesOf(psm).every((name) => name.includes(tag)) : undefined),
+    isTrap: ({ peptide }) => places.get(peptide)?.id.includes(tag),
     partnerOf: isPaired ? partnerOf : undefined,
   };
 }
@@ -76,8 +105,12 @@ async function fromPairs(path: string): Promise<Traps> {
   };
 }
 
-export function readTraps(parameters: EntrapmentParameters, { inputs }: Context): Promise<Traps> {
+export function readTraps(
+  peptides: readonly Psm[],
+  parameters: EntrapmentParameters,
+  { inputs }: Context,
+): Promise<Traps> {
   if (inputs.pairs) return fromPairs(singlePath(inputs, 'pairs'));
-  if (inputs.fasta) return fromFasta(singlePath(inputs, 'fasta'), parameters);
+  if (inputs.fasta) return fromFasta(singlePath(inputs, 'fasta'), peptides, parameters);
   throw new InputError('nothing tells which peptides are entrapments; give the "fasta" that was searched, or "pairs"');
 }

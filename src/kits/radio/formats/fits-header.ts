@@ -93,7 +93,7 @@ export function paddedLength(byteCount: number): number {
   return Math.ceil(byteCount / BLOCK_BYTES) * BLOCK_BYTES;
 }
 
-export function encodeHeader(cards: Cards): Buffer {
+export function encodeHeader(cards: Cards): Uint8Array {
   const lines = Object.entries(cards).flatMap(([keyword, value]) =>
     value === undefined ? [] : `${keyword.padEnd(8)}= ${formatValue(value)}`,
   );
