@@ -30,11 +30,16 @@ function naturalLog(x: v128): v128 {
   return f32x4.add(f32x4.mul(series, ratio), f32x4.mul(f32x4.convert_i32x4_s(exponent), f32x4.splat(Mathf.LN2)));
 }
 
+/** Its series, from the ninth power down. V8 would rebuild a vector constant at each use, which takes longer than loading it. */
+const SINE = memory.data<f32>([1.0 / 362880, -1.0 / 5040, 1.0 / 120, -1.0 / 6, 1]);
+
 /** The sine of an angle within a quarter turn of 0. */
-function sine(angle: v128): v128 {
+export function sine(angle: v128): v128 {
   const square = f32x4.mul(angle, angle);
-  const tail = horner(horner(f32x4.splat(1.0 / 362880), square, -1.0 / 5040), square, 1.0 / 120);
-  return f32x4.mul(horner(horner(tail, square, -1.0 / 6), square, 1), angle);
+  let sum = f32x4.add(f32x4.mul(v128.load32_splat(SINE), square), v128.load32_splat(SINE, 4));
+  sum = f32x4.add(f32x4.mul(sum, square), v128.load32_splat(SINE, 8));
+  sum = f32x4.add(f32x4.mul(sum, square), v128.load32_splat(SINE, 12));
+  return f32x4.mul(f32x4.add(f32x4.mul(sum, square), v128.load32_splat(SINE, 16)), angle);
 }
 
 /** Standard normal noise (Box and Muller) from a hash of each pixel's coordinates, so any window can be made alone. */
