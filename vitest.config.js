@@ -9,7 +9,7 @@ export default defineConfig({
     // The tests mostly wait for the command line, so no core need be kept free.
     maxWorkers: '100%',
     projects: [
-      project('core', ['test/*.test.ts', 'test/{harness,numerics,proteomics,radio}/*.test.ts']),
+      project('core', ['test/*.test.ts', 'test/{cryoem,harness,numerics,proteomics,radio}/*.test.ts']),
       project('system', ['test/system/*.test.ts']),
       project('peers', ['test/peers/*.test.ts']),
       project('package', ['test/package/*.test.ts']),

@@ -99,7 +99,7 @@ cpSync('src/kits/radio/peers', 'dist/peers', { recursive: true, filter: (path) =
 // Short names make the command line start sooner. Stages and the library keep theirs, for profiles and stack traces.
 const bundles = [
   bundle(['src/cli.ts'], true),
-  bundle(['src/index.ts', 'src/radio.ts', 'src/proteomics.ts', 'src/task.ts'], false),
+  bundle(['src/index.ts', 'src/radio.ts', 'src/cryoem.ts', 'src/proteomics.ts', 'src/task.ts'], false),
   // All of zod, for plug-ins. The other bundles hold only what they use.
   bundle({ zod: 'zod' }, true),
   bundlePages(),

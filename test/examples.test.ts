@@ -24,14 +24,17 @@ test('a bad threshold fails the radio example with the whole message', async () 
   );
 });
 
-test.each([[[]], [['radio']]])('init %j writes a catalogue that passes, and never overwrites it', async (kit) => {
-  const space = workspace();
-  expect((await space.cli(['init', ...kit])).code).toBe(0);
-  const run = await space.cli(['run']);
-  expect(run.code).toBe(0);
-  expect(space.read(/^Report: (.*)$/m.exec(run.stdout)[1])).toContain('<title>PASSED');
-  expect(await space.cli(['init', ...kit])).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('already exists'),
-  });
-});
+test.each([[[]], [['radio']], [['cryoem']]])(
+  'init %j writes a catalogue that passes, and never overwrites it',
+  async (kit) => {
+    const space = workspace();
+    expect((await space.cli(['init', ...kit])).code).toBe(0);
+    const run = await space.cli(['run']);
+    expect(run.code).toBe(0);
+    expect(space.read(/^Report: (.*)$/m.exec(run.stdout)[1])).toContain('<title>PASSED');
+    expect(await space.cli(['init', ...kit])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('already exists'),
+    });
+  },
+);

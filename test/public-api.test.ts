@@ -5,7 +5,7 @@ import * as library from '../dist/index.js';
 import { catalogue, ROOT, shell } from './support/workspace.js';
 
 test('the public API is the one that is pinned', () => {
-  const entries = ['src/index.ts', 'src/radio.ts', 'src/proteomics.ts'];
+  const entries = ['src/index.ts', 'src/radio.ts', 'src/cryoem.ts', 'src/proteomics.ts'];
   const options = { module: ts.ModuleKind.NodeNext, strict: true, types: ['node'] };
   const program = ts.createProgram(
     entries.map((entry) => join(ROOT, entry)),

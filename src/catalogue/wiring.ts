@@ -69,7 +69,12 @@ export function wireStep(
   ): [string, Located][] =>
     [...(needed ?? []), ...Object.keys(others ?? {}).filter(isMade)].map((role) => [`${side}.${role}`, where]);
   const wanted = new Map<string, Located>([
-    ...roleNames('in', contract.reads, contract.mayRead, (role) => overrides.has(role) || latest(role, false)),
+    ...roleNames(
+      'in',
+      contract.reads,
+      contract.mayRead,
+      (role) => overrides.has(role) || revealed.includes(role) || latest(role, false),
+    ),
     ...roleNames('truth', contract.readsTruth, contract.mayReadTruth, (role) =>
       againstReference ? referenceHas(role) : latest(role, true),
     ),

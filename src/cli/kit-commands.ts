@@ -10,6 +10,8 @@ import { shortPath } from '../io/files.js';
 import { formatColumns } from '../report/columns.js';
 import { interruptSignal, MEMORY_OPTION, numbersOrNull, printResult, wholeNumberFrom } from './terminal.js';
 
+type Files = () => Record<string, string>;
+
 /** Gives each of a kit's components a command, made from its declaration. */
 export async function addKitCommands(group: Command, kit: Kit, kits: readonly Kit[]): Promise<void> {
   for (const component of await kit.components()) addCommand(group, component, kits);
@@ -18,13 +20,18 @@ export async function addKitCommands(group: Command, kit: Kit, kits: readonly Ki
 function addCommand(group: Command, component: Component, kits: readonly Kit[]): void {
   const command = group.command(component.name.split('/')[1]).description(component.summary);
   const contract = component.contract(component.parameters.parse(component.sample ?? {}, { jitless: true }));
+  const addTruth = (): Files => addRoles(command, 'true-', contract.readsTruth, contract.mayReadTruth);
+  const earlyTruth = component.truthFirst ? addTruth() : undefined;
   const sides = [
     addRoles(command, '', contract.reads, contract.mayRead),
-    addRoles(command, 'true-', contract.readsTruth, contract.mayReadTruth),
+    earlyTruth ?? addTruth(),
     addRoles(command, 'reference-', contract.readsReference, contract.mayReadReference),
   ];
-  if (contract.writes || contract.writesTruth) {
-    command.requiredOption('--out <folder>', 'the folder for the products, new or empty');
+  const mustWrite = Boolean(contract.writes || contract.writesTruth);
+  if (mustWrite || contract.mayWrite) {
+    command.addOption(
+      new Option('--out <folder>', 'the folder for the products, new or empty').makeOptionMandatory(mustWrite),
+    );
     command.option('--threads <n>', 'threads to use (default: all cores)', wholeNumberFrom(1));
     command.option(...MEMORY_OPTION);
   }
@@ -68,7 +75,7 @@ function addRoles(
   prefix: string,
   needed: readonly string[] = [],
   others: Record<string, string> = {},
-): () => Record<string, string> {
+): Files {
   const first = command.registeredArguments.length;
   for (const role of needed) command.argument(`<${prefix}${role}>`);
   const options = new Map(
@@ -85,7 +92,8 @@ function toOption(name: string, schema: z.ZodType): Option {
   const fallback = schema instanceof z.ZodDefault ? ` (default: ${JSON.stringify(schema.def.defaultValue)})` : '';
   const inner = schema instanceof z.ZodDefault || schema instanceof z.ZodOptional ? schema.unwrap() : schema;
   const choices = inner instanceof z.ZodEnum ? inner.options.join('|') : 'value';
-  const option = new Option(`--${name.replaceAll('_', '-')} <${choices}>`, `${schema.description}${fallback}`);
+  const value = inner instanceof z.ZodBoolean ? '[true|false]' : `<${choices}>`;
+  const option = new Option(`--${name.replaceAll('_', '-')} ${value}`, `${schema.description}${fallback}`);
   if (inner instanceof z.ZodString) return option;
   // A list may be given in parts.
   return option.argParser((text, earlier) =>

@@ -110,6 +110,8 @@ export interface Component<Schema extends z.ZodObject = z.ZodObject> {
   contract(parameters: z.output<Schema>): Contract;
   /** Parameters with which to show its contract in the docs, where the defaults are not enough. */
   sample?: z.input<Schema>;
+  /** Its command takes the truth before the result. */
+  truthFirst?: boolean;
   /**
    * Set by a component that only spawns programs and names files. It runs in the driver.
    * Any other computes, and so gets a process of its own.

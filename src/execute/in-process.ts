@@ -8,7 +8,7 @@ import type { Metrics } from '../core/metric.js';
 import { parseSize } from '../core/size.js';
 import { SPANS_VARIABLE } from '../core/span.js';
 import { parseParameters } from '../core/validate.js';
-import { stageFolder } from '../io/folders.js';
+import { stageFolder, withTemporaryFolder } from '../io/folders.js';
 import { logTail } from '../io/log.js';
 import { createContext, type Workplace } from './context.js';
 import type { ExecutorLimits, TaskSource } from './inline.js';
@@ -118,5 +118,6 @@ export async function callComponent(
       outputs: Object.fromEntries(entries.map(([role, paths]) => [role, mapPaths(paths, moved)])),
     };
   };
-  return out ? stageFolder(resolve(out), run) : run(process.cwd());
+  if (out) return stageFolder(resolve(out), run);
+  return contract.mayWrite ? { ...(await withTemporaryFolder(run)), outputs: {} } : run(process.cwd());
 }

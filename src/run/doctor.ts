@@ -38,6 +38,7 @@ const SOURCES: Record<string, string> = {
   aegean: 'pip install AegeanTools',
   'source-extractor': 'apt install source-extractor',
   'comet-ms': 'apt install comet-ms',
+  relion_refine: 'apt install relion',
   snakemake: 'pip install snakemake',
   hyperfine: 'apt install hyperfine, or brew install hyperfine',
 };

@@ -54,14 +54,15 @@ test('the library imports with its types', () => {
   space.write(
     'use.mts',
     `import { checkCatalogue } from 'truthgate';
+    import { dock } from 'truthgate/cryoem';
     import { scoreQuant } from 'truthgate/proteomics';
     import { findSources, simulateSky } from 'truthgate/radio';
     const sky = await simulateSky({ out: 'small', size: 128, sources: 4, snr: 50 });
     const found = await findSources(sky.outputs.image, { out: 'found', background: 'zero' });
     // @ts-expect-error: the options are typed
     const wrong = () => findSources('x', { out: 'y', background: 'none' });
-    console.log(found.metrics.sources, typeof checkCatalogue, typeof wrong, typeof scoreQuant);`,
+    console.log(found.metrics.sources, typeof checkCatalogue, typeof wrong, typeof scoreQuant, typeof dock);`,
   );
   run(join(ROOT, 'node_modules/.bin/tsc'), ['--strict', '--module', 'nodenext', '--target', 'es2022', 'use.mts']);
-  expect(run(process.execPath, ['use.mjs']).stdout).toBe('4 function function function\n');
+  expect(run(process.execPath, ['use.mjs']).stdout).toBe('4 function function function function\n');
 });

@@ -16,7 +16,7 @@ function experiment(stages, role) {
     const out = `run${runs++}`;
     await space.cli(['run', '--out', out], { ...DIRECT, ...env });
     const result = JSON.parse(space.read(`${out}/summary.json`)).experiments.a;
-    return { ...result, got: result.error ? undefined : space.read(`${out}/a/workflow/out/got`) };
+    return { ...result, got: result.error || !role ? undefined : space.read(`${out}/a/workflow/out/got`) };
   };
 }
 
@@ -139,4 +139,13 @@ describe('UniProt', () => {
       message: expect.stringContaining(message),
     });
   });
+});
+
+test('an entry of the PDB is downloaded by its id', async () => {
+  const labels = ['type_symbol', 'Cartn_x', 'Cartn_y', 'Cartn_z'].map((label) => `_atom_site.${label}\n`).join('');
+  const { origin, requests } = await serve((_, response) =>
+    response.end(gzipSync(`data_1ABC\nloop_\n${labels}C 0 0 0\nO 3 4 0\n`)),
+  );
+  const { metrics } = await experiment({ dataset: { use: 'cryoem/model', pdb: '1abc', archive: origin } })();
+  expect([requests[0].url, metrics.model_diameter_a]).toEqual(['/1ABC.cif.gz', 5]);
 });

@@ -1,7 +1,7 @@
 // Tables of delimited text, as programs and spreadsheets save them.
 import { InputError } from '../../../core/errors.js';
+import { readChunks } from '../../../io/chunks.js';
 import { decodeText } from '../../../io/files.js';
-import { readChunks } from './bytes.js';
 import { CellNumbers } from './cell-numbers.js';
 import { Scanner } from './scanner.js';
 import { type Candidates, MOST_TITLE_LINES, type Row, type RowOptions } from './table.js';

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { InputError } from '../../../core/errors.js';
-import { readWholeText } from './bytes.js';
+import { readWholeText } from '../../../io/chunks.js';
 
 export interface Protein {
   /** The first word of its header line, which is what engines report. */

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { InputError } from '../../../core/errors.js';
-import { readChunks } from './bytes.js';
+import { readChunks } from '../../../io/chunks.js';
 
 export const MZML_NAMESPACE =
   'xmlns="http://psi.hupo.org/ms/mzml" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { dsvFormat } from 'd3-dsv';
 import { listPaths, type Paths } from '../../../core/artifact.js';
 import { InputError } from '../../../core/errors.js';
-import { listFiles } from './bytes.js';
+import { listFiles } from '../../../io/chunks.js';
 import { plainSequence } from './quant-layout.js';
 import { runKey } from './runs.js';
 import { DECOY_NAME } from './species.js';

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import type { Paths } from '../../../core/artifact.js';
 import { InputError } from '../../../core/errors.js';
 import { groupBy } from '../../../core/group.js';
-import { firstBytes, isGzip, listFiles, readChunks } from './bytes.js';
+import { firstBytes, isGzip, listFiles, readChunks } from '../../../io/chunks.js';
 import { runKey } from './runs.js';
 
 const SPECTRA_FILE = /\.(mzml|mzxml|mgf|raw|d)(\.gz)?$/i;

@@ -1,6 +1,6 @@
 // Tables that may be too large to hold, as delimited text, Parquet or Excel. Readers see one row at a time.
 import { InputError } from '../../../core/errors.js';
-import { firstBytes } from './bytes.js';
+import { firstBytes } from '../../../io/chunks.js';
 
 /** Valid only during its visit. The column -1 is empty. */
 export interface Row {

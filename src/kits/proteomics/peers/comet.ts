@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import type { Context, Products } from '../../../core/component.js';
 import { StageError } from '../../../core/errors.js';
 import { findProgram, launchCommand } from '../../../execute/programs.js';
+import { isGzip } from '../../../io/chunks.js';
 import { readText } from '../../../io/files.js';
 import { hashText } from '../../../io/hash.js';
-import { isGzip } from '../formats/bytes.js';
 import { bareRunName } from '../formats/runs.js';
 import type { CometParameters } from './declarations.js';
 import {

@@ -5,9 +5,9 @@ import { singlePath } from '../../../core/artifact.js';
 import type { Context, SpawnOptions } from '../../../core/component.js';
 import { InputError, StageError } from '../../../core/errors.js';
 import { expandVariables } from '../../../core/variables.js';
+import { firstBytes, isGzip } from '../../../io/chunks.js';
 import { readText } from '../../../io/files.js';
 import { lastBytes } from '../../../io/log.js';
-import { firstBytes, isGzip } from '../formats/bytes.js';
 import { readFasta } from '../formats/fasta.js';
 import { countSpectra, type SpectraKind, spectraFiles, spectraKind } from '../formats/spectra.js';
 

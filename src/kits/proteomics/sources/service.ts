@@ -1,8 +1,8 @@
 import type { Context } from '../../../core/component.js';
 import type { Download } from '../../../core/download.js';
 import { expandVariables } from '../../../core/variables.js';
+import { readWholeText } from '../../../io/chunks.js';
 import { withTemporaryFolder } from '../../../io/folders.js';
-import { readWholeText } from '../formats/bytes.js';
 
 export function serviceBase(api: string, { env }: Context): string {
   return expandVariables(api, env).replace(/\/+$/, '');
