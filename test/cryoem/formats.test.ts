@@ -178,6 +178,15 @@ test("SIMPLE's text and boxes are brought to RELION's units and centres", async 
   expect(await readItems(file('a.box', '10 20 64 64 -3\n'))).toMatchObject([{ at: [42, 52] }]);
 });
 
+test("SIMPLE's parameters of a simulated movie give its shifts and its defocus", async () => {
+  const path = file('simulate_movie_params.txt', 'x2=1.5 y2=-2 x1=0.0 y1=0.0 dfx=1.6 dfy=1.4 angast=20.0\n');
+  expect(await readMotion(path)).toEqual([
+    [0, 0],
+    [1.5, -2],
+  ]);
+  expect(await readItems(path)).toMatchObject([{ defocus: { uA: 16_000, vA: 14_000, angleDeg: 20 } }]);
+});
+
 test('a result is of the longest true name that it holds', () => {
   const find = nameFinder(['mic_1', 'mic_10', 'mic_1_b']);
   expect(['0123_MIC_10_DW.mrc', 'mic_1_b_autopick.star', 'job/mic_1/shifts.txt'].map(find)).toEqual([
