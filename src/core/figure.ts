@@ -31,3 +31,7 @@ export interface Figure {
   image?: string;
   chart?: { x: Axis; y: Axis; series: Series[]; rules?: Rule[] };
 }
+
+export function pointSeries(label: string, mark: Series['mark'], points: readonly (readonly number[])[]): Series {
+  return { label, mark, x: points.map(([x]) => x), y: points.map(([, y]) => y) };
+}

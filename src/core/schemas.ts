@@ -9,6 +9,8 @@ export const plainName = z
   .string()
   .regex(/^[A-Za-z_][\w-]*$/, 'use letters, digits, "_" and "-", starting with a letter');
 
+export const sha256 = z.string().regex(/^[\da-f]{64}$/i, 'write the 64 hexadecimal digits');
+
 /** A list, which may be written as its only item. */
 export function oneOrMany<Item extends z.ZodType>(
   item: Item,

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Download } from '../../core/download.js';
-import { durationSeconds, oneOrMany, plainName } from '../../core/schemas.js';
+import { durationSeconds, oneOrMany, plainName, sha256 } from '../../core/schemas.js';
 import { byteSize } from '../../core/size.js';
 
 const address = z
@@ -10,10 +10,7 @@ const address = z
 const described = z
   .strictObject({
     url: address,
-    sha256: z
-      .string()
-      .regex(/^[\da-f]{64}$/i, 'write the 64 hexadecimal digits')
-      .optional(),
+    sha256: sha256.optional(),
     name: z
       .string()
       .regex(/^[^./\\][^/\\]*$/, 'give a file name without a folder')

@@ -16,7 +16,6 @@ export const conditions = z
   .optional()
   .describe('those of the design to compare, as A,B (default: the ones called A and B)');
 
-export const sha256 = z.string().regex(/^[\da-f]{64}$/i, 'write the 64 hexadecimal digits');
 export const webAddress = z.string().regex(/^(https?:\/\/|\$\{)/i, 'give an http or https address');
 export const texts = oneOrMany(text);
 
@@ -30,14 +29,6 @@ export const acceptance = z.strictObject({
   extra_decoys: z.int().min(0).max(1).default(0).describe('added to the decoys where q-values are worked out here'),
 });
 export type Acceptance = z.output<typeof acceptance>;
-
-export function count(summary: string, better: MetricSpec['better'], tolerance?: MetricSpec['tolerance']): MetricSpec {
-  return { summary, unit: '', better, tolerance };
-}
-
-export function share(summary: string, better: MetricSpec['better'], tolerance = 0.02): MetricSpec {
-  return { summary, unit: '', better, tolerance };
-}
 
 export function log2(summary: string, better: MetricSpec['better'] = 'lower'): MetricSpec {
   return { summary, unit: 'log2', better, tolerance: 0.01 };

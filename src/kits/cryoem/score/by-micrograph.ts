@@ -1,5 +1,5 @@
 // Results and truth that come one for each micrograph.
-import { listPaths, type Paths } from '../../../core/artifact.js';
+import type { Paths } from '../../../core/artifact.js';
 import { InputError } from '../../../core/errors.js';
 import { type Metrics, measured } from '../../../core/metric.js';
 import { nameFinder, stemOf } from '../formats/names.js';
@@ -28,11 +28,7 @@ export function pairByName<Value>(
   return pairs;
 }
 
-export function pairFiles(
-  truth: Paths,
-  results: Paths,
-  list: (paths: Paths) => string[] = listPaths,
-): Paired<string>[] {
+export function pairFiles(truth: Paths, results: Paths, list: (paths: Paths) => string[]): Paired<string>[] {
   const [truths, found] = [truth, results].map((paths) => list(paths).map((path): [string, string] => [path, path]));
   return pairByName(truths, found);
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Paths } from '../../../core/artifact.js';
 import type { Context, Products } from '../../../core/component.js';
 import { InputError } from '../../../core/errors.js';
-import type { Figure, Series } from '../../../core/figure.js';
+import { type Figure, pointSeries } from '../../../core/figure.js';
 import { listFiles } from '../../../io/chunks.js';
 import { distance, plus, scaled, type Vector } from '../../../numerics/rotations.js';
 import { readMotion, writeMotion } from '../formats/motion.js';
@@ -38,19 +38,13 @@ async function comparePaths(name: string, truePath: string, path: string, refere
 }
 
 function driftFigure({ name, truth, found }: Drift): Figure {
-  const toSeries = (label: string, mark: Series['mark'], shifts: Vector[]): Series => ({
-    label,
-    mark,
-    x: shifts.map(([x]) => x),
-    y: shifts.map(([, y]) => y),
-  });
   return {
     title: `Drift of ${name}`,
     caption: 'The movie with the worst frame.',
     chart: {
       x: { label: 'x (px)' },
       y: { label: 'y (px)' },
-      series: [toSeries('true', 'line', truth), toSeries('found', 'ring', found)],
+      series: [pointSeries('true', 'line', truth), pointSeries('found', 'ring', found)],
     },
   };
 }

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import type { Context, Products } from '../../../core/component.js';
-import type { Figure, Series } from '../../../core/figure.js';
+import { type Figure, pointSeries } from '../../../core/figure.js';
 import { measured } from '../../../core/metric.js';
 import { filterRadially, forwardResized, inverse } from '../../../numerics/fourier.js';
 import { taper } from '../../../numerics/grids.js';
 import { withScratch } from '../../../numerics/memory.js';
-import type { Vector } from '../../../numerics/rotations.js';
 import { readItems, requirePart } from '../formats/items.js';
 import { withMrc } from '../formats/mrc.js';
 import { stemOf } from '../formats/names.js';
@@ -22,28 +21,22 @@ function mistakesOf({ found, truth, pairs }: Field): number {
 }
 
 async function pickFigure(field: Field, { truth, folder }: Context): Promise<Figure> {
-  const toSeries = (label: string, mark: Series['mark'], points: Vector[]): Series => ({
-    label,
-    mark,
-    x: points.map(([x]) => x),
-    y: points.map(([, y]) => y),
-  });
   const [lefts, rights] = [
     new Set(field.pairs.map(({ left }) => left)),
     new Set(field.pairs.map(({ right }) => right)),
   ];
   const series = [
-    toSeries(
+    pointSeries(
       'found',
       'ring',
       field.found.filter((_, place) => lefts.has(place)),
     ),
-    toSeries(
+    pointSeries(
       'missed',
       'square',
       field.truth.filter((_, place) => !rights.has(place)),
     ),
-    toSeries(
+    pointSeries(
       'false',
       'cross',
       field.found.filter((_, place) => !lefts.has(place)),

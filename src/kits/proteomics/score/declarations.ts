@@ -1,7 +1,8 @@
 // The scorers of identifications, and of quantities against a simulation.
 import * as z from 'zod';
 import { defineComponent } from '../../../core/component.js';
-import { acceptance, conditions, count, log2, share, texts } from '../parameters.js';
+import { count, share } from '../../../core/metric-specs.js';
+import { acceptance, conditions, log2, texts } from '../parameters.js';
 
 const expectedParameters = acceptance.extend({
   peptides: texts.default([]).describe('their sequences'),

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { type Contract, defineComponent } from '../../../core/component.js';
 import type { MetricSpec } from '../../../core/metric.js';
+import { count, share } from '../../../core/metric-specs.js';
 import { oneOrMany } from '../../../core/schemas.js';
-import { conditions, count, log2, share, speciesRatios, texts } from '../parameters.js';
+import { conditions, log2, speciesRatios, texts } from '../parameters.js';
 import { MODULES, type Module, type ModuleName, PUBLISHED_MAPPER } from './modules.js';
 
 export const scoreParameters = z

@@ -1,8 +1,9 @@
 // Datasets and databases. Files at a URL or on disk need only the generic "url" and "files".
 import * as z from 'zod';
 import { defineComponent } from '../../../core/component.js';
-import { oneOrMany, text } from '../../../core/schemas.js';
-import { count, sha256, webAddress } from '../parameters.js';
+import { count } from '../../../core/metric-specs.js';
+import { oneOrMany, sha256, text } from '../../../core/schemas.js';
+import { webAddress } from '../parameters.js';
 
 const fileName = z.string().regex(/^[^./\\][^/\\]*$/, 'give a file name without a folder');
 const projectFile = z.union([

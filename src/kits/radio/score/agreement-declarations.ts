@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { defineComponent } from '../../../core/component.js';
 import type { MetricSpec } from '../../../core/metric.js';
+import { count, share } from '../../../core/metric-specs.js';
 import { text } from '../../../core/schemas.js';
 import { INJECTED_LEVELS, listOf, positive, thresholdsAgree } from '../parameters.js';
 import { HALVE_MASK, idealThresholds, TRUE_MAPS } from './declarations.js';
-import { count, share } from './metrics.js';
 
 type Specs = Record<string, MetricSpec>;
 

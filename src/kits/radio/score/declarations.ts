@@ -1,8 +1,8 @@
 // The scorers of maps and masks.
 import * as z from 'zod';
 import { defineComponent } from '../../../core/component.js';
+import { count, share } from '../../../core/metric-specs.js';
 import { positive, thresholdsAgree } from '../parameters.js';
-import { count, share } from './metrics.js';
 
 export const idealThresholds = {
   detection_sigma: positive

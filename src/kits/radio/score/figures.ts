@@ -1,5 +1,5 @@
 import { median, medianAbsoluteDeviation, standardDeviation } from 'simple-statistics';
-import type { Figure, Series } from '../../../core/figure.js';
+import { type Figure, pointSeries, type Series } from '../../../core/figure.js';
 import { groupBy } from '../../../core/group.js';
 import { withScratch } from '../../../numerics/memory.js';
 import { drawSky, writePicture } from '../formats/picture.js';
@@ -68,7 +68,7 @@ function skyFigure({ truth, found, pairs, counted }: Scoring, backdrop: Backdrop
     const places = rows
       .map((row) => backdrop?.wcs.toPixel(raDeg[row], decDeg[row]) ?? [raDeg[row], decDeg[row]])
       .filter(([x, y]) => Number.isFinite(x + y));
-    return { label: `${name}: ${rows.length}`, mark, x: places.map(([x]) => x), y: places.map(([, y]) => y) };
+    return pointSeries(`${name}: ${rows.length}`, mark, places);
   };
   const series = [
     marked(

@@ -1,5 +1,6 @@
 import type { Spoiler } from '../../../core/component.js';
 import type { MetricSpec } from '../../../core/metric.js';
+import { count, share } from '../../../core/metric-specs.js';
 import type { TruthParameters } from '../parameters.js';
 
 export type Control =
@@ -20,14 +21,6 @@ export function completenessRanges({ snr_levels }: Pick<TruthParameters, 'snr_le
       .slice(1)
       .map((below, index) => ({ name: `completeness_snr${levels[index]}_${below}`, least: levels[index], below })),
   ];
-}
-
-export function count(summary: string, better: MetricSpec['better'], tolerance?: MetricSpec['tolerance']): MetricSpec {
-  return { summary, unit: '', better, tolerance };
-}
-
-export function share(summary: string, better: MetricSpec['better']): MetricSpec {
-  return { summary, unit: '', better, tolerance: 0.02 };
 }
 
 export function truthMetrics(parameters: TruthParameters): Record<string, MetricSpec> {
