@@ -45,7 +45,7 @@ testWithData("Sage's own q-values count, at the level that is asked for", async 
 });
 
 test.each([
-  ['Peptide,Proteins,Score\nAAK,a,3\n', 'neither q-values nor decoys'],
+  ['Peptide,Proteins,Score\nAAK,a,3\n', 'neither q-values nor decoys; search with decoys, or say how'],
   ['Peptide,Q-Value\nAAK,5\n', 'table.tsv:2: a match needs'],
   ['Peptide,Q-Value\nAAK,\n', 'table.tsv:2: a match needs'],
   ['peptide,proteins,score,spectral_angle\nAAK,a,1,1\n', "Sage's quantities"],

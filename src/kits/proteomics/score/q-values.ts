@@ -50,7 +50,7 @@ export async function loadSearch({ decoy_prefix, extra_decoys }: Acceptance, { i
     throw new InputError(`${path}: only some of these tables have q-values; score each engine on its own`);
   if (lackingQ > 0 && decoys === 0)
     throw new InputError(
-      `${path}: it has neither q-values nor decoys; search with  or say how they are named with "decoy_prefix"`,
+      `${path}: it has neither q-values nor decoys; search with decoys, or say how they are named with "decoy_prefix"`,
     );
   const targets = (lackingQ > 0 ? compete(all, extra_decoys) : all).filter(({ isDecoy }) => !isDecoy);
   for (const psm of targets) if (Number.isNaN(psm.peptideQ)) psm.peptideQ = psm.psmQ;
