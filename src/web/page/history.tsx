@@ -6,6 +6,7 @@ import type { ChangePoint } from '../../records/night.js';
 import type { HistoryView, SeriesView } from '../../records/views.js';
 import { trendSections } from '../../report/history.js';
 import { Chart } from './chart.js';
+import { FilterBox, matcherOf } from './filter.js';
 import { Findings, lookOf, Section, usePages, Verdict } from './parts.js';
 import { useStored } from './stored.js';
 
@@ -67,11 +68,9 @@ export function History({ view, linkTo }: { view: HistoryView; linkTo(night: str
   const flagged = new Set([...trends.drifting, ...trends.slow, ...trends.changePoints].map(keyOf));
   const rank = (each: SeriesView): number =>
     2 * Number(flagged.has(keyOf(each))) + Number(each.floors.some(({ min, max }) => min !== null || max !== null));
-  const words = text.toLowerCase().split(/\s+/);
+  const matches = matcherOf(text);
   const [shown, more] = usePages(
-    series
-      .filter((each) => words.every((word) => keyOf(each).toLowerCase().includes(word)))
-      .sort((a, b) => rank(b) - rank(a)),
+    series.filter((each) => matches([keyOf(each)])).sort((a, b) => rank(b) - rank(a)),
     12,
   );
   const last = nights.at(-1);
@@ -109,13 +108,7 @@ export function History({ view, linkTo }: { view: HistoryView; linkTo(night: str
       )}
       <Section title="Trends">
         <div class="controls">
-          <input
-            type="search"
-            aria-label="Filter the trends"
-            placeholder="Filter by entry or metric"
-            value={text}
-            onInput={(event) => setText(event.currentTarget.value)}
-          />
+          <FilterBox noun="trends" by="entry or metric" text={text} onChange={setText} />
           <span class="soft">An upright line is a change point, with its commit.</span>
         </div>
         <div class="figures">

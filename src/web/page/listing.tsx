@@ -4,6 +4,7 @@ import { useEffect, useMemo } from 'preact/hooks';
 import type { Check } from '../../core/gate.js';
 import { groupBy } from '../../core/group.js';
 import { formatSeconds } from '../../report/wording.js';
+import { FilterBox, matcherOf } from './filter.js';
 import { Status, severityOf, usePages } from './parts.js';
 import { useStored } from './stored.js';
 
@@ -62,11 +63,9 @@ export function Listing({
 }): VNode {
   const { text, status, order, isReversed, open, revealed } = choice;
   const matching = useMemo(() => {
-    const words = text.toLowerCase().split(/\s+/);
+    const matches = matcherOf(text);
     const found = rows.filter(
-      (row) =>
-        (!status || row.status === status) &&
-        words.every((word) => [row.id, row.remark, ...(row.labels ?? [])].join(' ').toLowerCase().includes(word)),
+      (row) => (!status || row.status === status) && matches([row.id, row.remark, ...(row.labels ?? [])]),
     );
     // An exact name comes first, since it may be the start of thousands of others.
     return found.sort(
@@ -83,13 +82,7 @@ export function Listing({
   return (
     <>
       <div class="controls">
-        <input
-          type="search"
-          aria-label={`Filter the ${noun}`}
-          placeholder="Filter by name, label or cause"
-          value={text}
-          onInput={(event) => change({ text: event.currentTarget.value })}
-        />
+        <FilterBox noun={noun} by="name, label or cause" text={text} onChange={(typed) => change({ text: typed })} />
         {counts.map(([own, members]) => (
           <button
             type="button"

@@ -8,7 +8,7 @@ import { formatSeconds } from '../../report/wording.js';
 import { Experiment, FileLink, MetricList } from './experiment.js';
 import { Gates } from './gates.js';
 import { Failures, Listing, type Row, useListing } from './listing.js';
-import { Facts, Findings, Log, Scroll, Section, Status, showTime, Verdict, Warnings } from './parts.js';
+import { Facts, Findings, Log, Section, Status, showTime, TableCard, Verdict, Warnings } from './parts.js';
 
 function Entry({ entry: { message, log, logTail, checks = [], metrics = {} } }: { entry: NightEntry }): VNode {
   return (
@@ -91,40 +91,36 @@ export function Night({ view }: { view: NightView }): VNode {
         </Section>
       )}
       <Section title="Tiers">
-        <div class="card flush">
-          <Scroll>
-            <table>
-              <thead>
-                <tr>
-                  <th>Tier</th>
-                  <th>Status</th>
-                  <th class="number">Time</th>
-                  <th>Entries</th>
+        <TableCard>
+          <thead>
+            <tr>
+              <th>Tier</th>
+              <th>Status</th>
+              <th class="number">Time</th>
+              <th>Entries</th>
+            </tr>
+          </thead>
+          <tbody>
+            {tiers.map((tier) => {
+              const [name, word, time, remark] = tierRow(tier);
+              return (
+                <tr key={name}>
+                  <th scope="row">{name}</th>
+                  <td>
+                    <Status status={tierStatus(tier)} word={word} />
+                  </td>
+                  <td class="number">{time}</td>
+                  <td>
+                    {remark}
+                    {tier.files?.map((file) => (
+                      <small key={file}>{file}</small>
+                    ))}
+                  </td>
                 </tr>
-              </thead>
-              <tbody>
-                {tiers.map((tier) => {
-                  const [name, word, time, remark] = tierRow(tier);
-                  return (
-                    <tr key={name}>
-                      <th scope="row">{name}</th>
-                      <td>
-                        <Status status={tierStatus(tier)} word={word} />
-                      </td>
-                      <td class="number">{time}</td>
-                      <td>
-                        {remark}
-                        {tier.files?.map((file) => (
-                          <small key={file}>{file}</small>
-                        ))}
-                      </td>
-                    </tr>
-                  );
-                })}
-              </tbody>
-            </table>
-          </Scroll>
-        </div>
+              );
+            })}
+          </tbody>
+        </TableCard>
       </Section>
       <Section title="Entries">
         <Listing rows={rows} state={listing} noun="entries" />

@@ -114,6 +114,18 @@ export function Scroll({ children }: { children: ComponentChildren }): VNode {
   );
 }
 
+/** The children are the table's head and body. `more` is the button of `usePages`. */
+export function TableCard({ more, children }: { more?: ComponentChildren; children: ComponentChildren }): VNode {
+  return (
+    <div class="card flush">
+      <Scroll>
+        <table>{children}</table>
+      </Scroll>
+      {more}
+    </div>
+  );
+}
+
 export function Log({ name, text }: { name?: string; text?: string }): VNode | null {
   return text ? (
     <div class="log">

@@ -4,7 +4,8 @@ import { useState } from 'preact/hooks';
 import { count } from '../../../core/words.js';
 import { formatSeconds } from '../../../report/wording.js';
 import type { Launch, LauncherState, Listed, Refusal, RunEntry } from '../../protocol.js';
-import { Scroll, Section, Status, usePages } from '../parts.js';
+import { FilterBox, matcherOf } from '../filter.js';
+import { Section, Status, TableCard, usePages } from '../parts.js';
 import { useStored } from '../stored.js';
 import { Answered, Refused } from './answered.js';
 import { address, ask, route, useAnswer } from './api.js';
@@ -66,10 +67,8 @@ function Chooser({ experiments, state }: { experiments: Listed[]; state?: Launch
   const runs = useAnswer<RunEntry[]>(address('runs', { after: isBusy(state) ? '' : (state?.name ?? '') })).value ?? [];
   const selection = new Set(picked);
   const chosen = experiments.filter(({ id }) => selection.has(id)).map(({ id }) => id);
-  const words = text.toLowerCase().split(/\s+/);
-  const matching = experiments.filter(({ id, labels, description }) =>
-    words.every((word) => [id, description, ...labels].join(' ').toLowerCase().includes(word)),
-  );
+  const matches = matcherOf(text);
+  const matching = experiments.filter(({ id, labels, description }) => matches([id, description, ...labels]));
   const [shown, more] = usePages(matching, 100);
   const pick = (some: readonly Listed[], isOn: boolean): void => {
     for (const { id } of some) selection[isOn ? 'add' : 'delete'](id);
@@ -83,13 +82,7 @@ function Chooser({ experiments, state }: { experiments: Listed[]; state?: Launch
   return (
     <Section title="Experiments">
       <div class="controls">
-        <input
-          type="search"
-          aria-label="Filter the experiments"
-          placeholder="Filter by name or label"
-          value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
-        />
+        <FilterBox noun="experiments" by="name or label" text={text} onChange={setText} />
         <label>
           Jobs{' '}
           <input
@@ -118,58 +111,53 @@ function Chooser({ experiments, state }: { experiments: Listed[]; state?: Launch
         </button>
       </div>
       {refusal && <Refused refusal={refusal} />}
-      <div class="card flush">
-        <Scroll>
-          <table>
-            <thead>
-              <tr>
-                <th>
+      <TableCard more={more}>
+        <thead>
+          <tr>
+            <th>
+              <label>
+                <input
+                  type="checkbox"
+                  checked={matching.length > 0 && matching.every(({ id }) => selection.has(id))}
+                  onChange={(event) => pick(matching, event.currentTarget.checked)}
+                />{' '}
+                All {matching.length}
+              </label>
+            </th>
+            <th>Labels</th>
+            <th class="number">Gates</th>
+            <th>Description</th>
+          </tr>
+        </thead>
+        <tbody>
+          {shown.map((experiment) => {
+            const { id, labels, gates, description } = experiment;
+            return (
+              <tr key={id}>
+                <th scope="row">
                   <label>
                     <input
                       type="checkbox"
-                      checked={matching.length > 0 && matching.every(({ id }) => selection.has(id))}
-                      onChange={(event) => pick(matching, event.currentTarget.checked)}
+                      checked={selection.has(id)}
+                      onChange={(event) => pick([experiment], event.currentTarget.checked)}
                     />{' '}
-                    All {matching.length}
+                    {id}
                   </label>
                 </th>
-                <th>Labels</th>
-                <th class="number">Gates</th>
-                <th>Description</th>
+                <td>
+                  {labels.map((label) => (
+                    <span class="tag" key={label}>
+                      {label}
+                    </span>
+                  ))}
+                </td>
+                <td class="number">{gates.length}</td>
+                <td class="soft">{description}</td>
               </tr>
-            </thead>
-            <tbody>
-              {shown.map((experiment) => {
-                const { id, labels, gates, description } = experiment;
-                return (
-                  <tr key={id}>
-                    <th scope="row">
-                      <label>
-                        <input
-                          type="checkbox"
-                          checked={selection.has(id)}
-                          onChange={(event) => pick([experiment], event.currentTarget.checked)}
-                        />{' '}
-                        {id}
-                      </label>
-                    </th>
-                    <td>
-                      {labels.map((label) => (
-                        <span class="tag" key={label}>
-                          {label}
-                        </span>
-                      ))}
-                    </td>
-                    <td class="number">{gates.length}</td>
-                    <td class="soft">{description}</td>
-                  </tr>
-                );
-              })}
-            </tbody>
-          </table>
-        </Scroll>
-        {more}
-      </div>
+            );
+          })}
+        </tbody>
+      </TableCard>
     </Section>
   );
 }

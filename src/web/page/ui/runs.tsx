@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { formatValue } from '../../../core/gate.js';
 import { baselineTally } from '../../../report/baseline.js';
 import type { Comparison, RunEntry } from '../../protocol.js';
-import { Scroll, Section, Status, showMeasurement, showTime, usePages, Verdict } from '../parts.js';
+import { Section, Status, showMeasurement, showTime, TableCard, usePages, Verdict } from '../parts.js';
 import { BaselineFindings } from '../run.js';
 import { useStored } from '../stored.js';
 import { Answered } from './answered.js';
@@ -25,49 +25,44 @@ function RunTable({ runs }: { runs: RunEntry[] }): VNode {
           <span class="soft">Tick two runs to compare them.</span>
         )}
       </div>
-      <div class="card flush">
-        <Scroll>
-          <table>
-            <thead>
-              <tr>
-                <th>Compare</th>
-                <th>Run</th>
-                <th>Started</th>
-                <th>Verdict</th>
-              </tr>
-            </thead>
-            <tbody>
-              {shown.map(({ name, status, startedAt, line }) => (
-                <tr key={name}>
-                  <td>
-                    <input
-                      type="checkbox"
-                      aria-label={`Compare ${name}`}
-                      checked={picked.includes(name)}
-                      disabled={status === 'running'}
-                      onChange={(event) =>
-                        setPicked(
-                          event.currentTarget.checked
-                            ? [...picked.slice(-1), name]
-                            : picked.filter((each) => each !== name),
-                        )
-                      }
-                    />
-                  </td>
-                  <th scope="row" class="tight">
-                    <a href={route('run', name)}>{name}</a>
-                  </th>
-                  <td class="tight">{showTime(startedAt)}</td>
-                  <td>
-                    <Status status={status} word={line} />
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </Scroll>
-        {more}
-      </div>
+      <TableCard more={more}>
+        <thead>
+          <tr>
+            <th>Compare</th>
+            <th>Run</th>
+            <th>Started</th>
+            <th>Verdict</th>
+          </tr>
+        </thead>
+        <tbody>
+          {shown.map(({ name, status, startedAt, line }) => (
+            <tr key={name}>
+              <td>
+                <input
+                  type="checkbox"
+                  aria-label={`Compare ${name}`}
+                  checked={picked.includes(name)}
+                  disabled={status === 'running'}
+                  onChange={(event) =>
+                    setPicked(
+                      event.currentTarget.checked
+                        ? [...picked.slice(-1), name]
+                        : picked.filter((each) => each !== name),
+                    )
+                  }
+                />
+              </td>
+              <th scope="row" class="tight">
+                <a href={route('run', name)}>{name}</a>
+              </th>
+              <td class="tight">{showTime(startedAt)}</td>
+              <td>
+                <Status status={status} word={line} />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </TableCard>
     </>
   );
 }
@@ -104,37 +99,32 @@ function Differences({ comparison: { report, rows }, later }: { comparison: Comp
         <BaselineFindings report={report} />
       </Section>
       <Section title="Gated metrics">
-        <div class="card flush">
-          <Scroll>
-            <table>
-              <thead>
-                <tr>
-                  <th>Experiment</th>
-                  <th>Metric</th>
-                  <th class="number">Before</th>
-                  <th class="number">After</th>
-                  <th>Change</th>
+        <TableCard more={more}>
+          <thead>
+            <tr>
+              <th>Experiment</th>
+              <th>Metric</th>
+              <th class="number">Before</th>
+              <th class="number">After</th>
+              <th>Change</th>
+            </tr>
+          </thead>
+          <tbody>
+            {shown.map(({ id, metric, before, after }) => {
+              const change = Number(after) - Number(before);
+              const text = change ? `${change > 0 ? '+' : '−'}${formatValue(Math.abs(change))}` : '';
+              return (
+                <tr key={`${id} ${metric}`}>
+                  <th scope="row">{id}</th>
+                  <td>{metric}</td>
+                  <td class="number">{showMeasurement(before, after)}</td>
+                  <td class="number">{showMeasurement(after, before)}</td>
+                  <td>{worse.has(`${id} ${metric}`) ? <Status status="failed" word={`${text} worse`} /> : text}</td>
                 </tr>
-              </thead>
-              <tbody>
-                {shown.map(({ id, metric, before, after }) => {
-                  const change = Number(after) - Number(before);
-                  const text = change ? `${change > 0 ? '+' : '−'}${formatValue(Math.abs(change))}` : '';
-                  return (
-                    <tr key={`${id} ${metric}`}>
-                      <th scope="row">{id}</th>
-                      <td>{metric}</td>
-                      <td class="number">{showMeasurement(before, after)}</td>
-                      <td class="number">{showMeasurement(after, before)}</td>
-                      <td>{worse.has(`${id} ${metric}`) ? <Status status="failed" word={`${text} worse`} /> : text}</td>
-                    </tr>
-                  );
-                })}
-              </tbody>
-            </table>
-          </Scroll>
-          {more}
-        </div>
+              );
+            })}
+          </tbody>
+        </TableCard>
       </Section>
     </>
   );
