@@ -80,7 +80,11 @@ export async function matchFields(
       trueItems.map(({ at }) => plus(at, moved.get(name) ?? [0, 0])),
     ];
     const pairs = matchPoints(points, truePoints, radius_a / pixelA).map(({ left, right, apart }) => ({
-      ...{ left, right, apartA: apart * pixelA, found: items[left], truth: trueItems[right] },
+      left,
+      right,
+      apartA: apart * pixelA,
+      found: items[left],
+      truth: trueItems[right],
     }));
     return { name, found: points, truth: truePoints, pairs };
   });

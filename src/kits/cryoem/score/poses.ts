@@ -61,7 +61,8 @@ function fitFrame(all: readonly Pair[], operators: readonly Matrix3[]): Matrix3 
   const medians = starts.map(medianAt);
   let frame = starts[medians.indexOf(Math.min(...medians))] ?? IDENTITY;
   for (let round = 0; round < 5; round++) {
-    const [errors, limit] = [errorsDeg(pairs, frame, operators), 2 * medianAt(frame)];
+    const errors = errorsDeg(pairs, frame, operators);
+    const limit = 2 * medianOf(errors.slice());
     const turns = pairs.filter((_, row) => errors[row] <= limit).map((pair) => discrepancy(pair, frame));
     const sum = turns.reduce<Vector>(
       (total, turn) => plus(total, turnOf(product(transposed(nearestOperator(turn, operators)), turn))),

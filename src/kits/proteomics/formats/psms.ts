@@ -7,7 +7,7 @@ import { InputError } from '../../../core/errors.js';
 import { listFiles } from '../../../io/chunks.js';
 import { plainSequence } from './quant-layout.js';
 import { runKey } from './runs.js';
-import { DECOY_NAME } from './species.js';
+import { isDecoyName } from './species.js';
 import { listNames, openTable, requireColumns, shareOf, type Table } from './table.js';
 
 export interface Psm {
@@ -145,7 +145,6 @@ function listTables(paths: Paths): string[] {
 /** The first-ranked matches. `decoyPrefix` counts where a table has no column for decoys. */
 export async function readPsms(paths: Paths, decoyPrefix?: string): Promise<Psm[]> {
   const psms: Psm[] = [];
-  const isDecoyName = (name: string): boolean => (decoyPrefix ? name.startsWith(decoyPrefix) : DECOY_NAME.test(name));
   for (const path of listTables(paths)) {
     const { table, format } = await openPsms(path);
     const at = (key: keyof PsmFormat['columns']): number => table.column(format.columns[key]);
@@ -169,7 +168,8 @@ export async function readPsms(paths: Paths, decoyPrefix?: string): Promise<Psm[
           isDecoy:
             label >= 0
               ? row.number(label) < 0
-              : row.number(decoy) > 0 || (names !== '' && names.split(/\s*[;,]\s*/).every(isDecoyName)),
+              : row.number(decoy) > 0 ||
+                (names !== '' && names.split(/\s*[;,]\s*/).every((name) => isDecoyName(name, decoyPrefix))),
           score: score >= 0 ? row.number(score) : -row.number(cost >= 0 ? cost : psmQ),
           psmQ: row.number(psmQ),
           peptideQ: row.number(peptideQ),

@@ -16,6 +16,10 @@ export const BARE = 1 << 26;
 export const DECOY_NAME = /^(rev_|decoy_|reverse_|xxx_)/i;
 const UNIPROT_ACCESSION = /^([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d([A-Z][A-Z\d]{2}\d){1,2})$/;
 
+export function isDecoyName(name: string, prefix: string | undefined): boolean {
+  return prefix ? name.startsWith(prefix) : DECOY_NAME.test(name);
+}
+
 export function isShared(flags: number): boolean {
   const species = flags & SPECIES_BITS;
   return (species & (species - 1)) !== 0;

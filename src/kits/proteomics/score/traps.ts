@@ -5,7 +5,7 @@ import { InputError } from '../../../core/errors.js';
 import { groupBy } from '../../../core/group.js';
 import { readFasta } from '../formats/fasta.js';
 import { type Psm, peptideKey } from '../formats/psms.js';
-import { DECOY_NAME } from '../formats/species.js';
+import { isDecoyName } from '../formats/species.js';
 import { openSimpleTable } from '../formats/table.js';
 import { digest, isSearchable } from '../model/peptides.js';
 import type { EntrapmentParameters } from './declarations.js';
@@ -49,8 +49,7 @@ async function fromFasta(
   peptides: readonly Psm[],
   { tag, decoy_prefix }: EntrapmentParameters,
 ): Promise<Traps> {
-  const isDecoy = (id: string): boolean => (decoy_prefix ? id.startsWith(decoy_prefix) : DECOY_NAME.test(id));
-  const proteins = (await readFasta(path)).filter(({ id }) => !isDecoy(id));
+  const proteins = (await readFasta(path)).filter(({ id }) => !isDecoyName(id, decoy_prefix));
   const sequences = new Map(proteins.map(({ id, sequence }) => [id, sequence.replaceAll('I', 'L')]));
   const sides = groupBy(sequences, ([id]) => id.includes(tag));
   const [traps, targets] = [sides.get(true) ?? [], sides.get(false) ?? []];

@@ -83,7 +83,7 @@ export const falseIslands = defineComponent({
     metrics: {
       original_islands: count('those in the masks of the images', 'neither'),
       false_islands: count('those in the masks of the negated images', 'lower', 3),
-      false_island_share: { ...share('the second over the first', 'lower'), tolerance: 0.005 },
+      false_island_share: share('the second over the first', 'lower', 0.005),
     },
     controls: {
       'speckle-negated': {

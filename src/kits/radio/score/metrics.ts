@@ -39,10 +39,11 @@ export function truthMetrics(parameters: TruthParameters): Record<string, Metric
     position_error_median_beams: offset('the median offset'),
     position_error_p95_beams: offset('the 95th percentile of the offset'),
     position_error_median_arcsec: { summary: 'the median offset', unit: 'arcsec', better: 'lower', tolerance: '25%' },
-    position_coverage: {
-      ...share('the share of offsets in RA and in Dec that are within their stated error; 0.68 is honest', 'neither'),
-      tolerance: 0.05,
-    },
+    position_coverage: share(
+      'the share of offsets in RA and in Dec that are within their stated error; 0.68 is honest',
+      'neither',
+      0.05,
+    ),
     flux_bias: share('the median of found over true total flux, minus 1', 'zero'),
     flux_scatter: share('half the range from its 16th to its 84th percentile', 'lower'),
     peak_flux_bias: share('the median of found over true peak flux, minus 1', 'zero'),
